@@ -1,0 +1,139 @@
+use serde::Serialize;
+
+use crate::{Parameter, Result, Seed, Sequence, Series, SeriesView, SeriesViewMut, Settings, ensure};
+
+/// How a task's inputs relate to its targets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Drive {
+    /// The inputs hold no earlier target.
+    External,
+    /// The last input columns, one a target, are the latest observed values of the targets.
+    Forecast,
+    /// The last input columns are the previous target in training (teacher forcing), and the
+    /// model's own previous output in a free run.
+    Feedback,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Objective {
+    Regression,
+    /// Targets are one-hot rows; the largest output names the class.
+    Classification,
+}
+
+/// All that a model may see of a task.
+#[derive(Clone, Debug)]
+pub struct Training {
+    /// The model's state is reset before each.
+    pub sequences: Vec<Sequence>,
+    /// Steps at the start of each sequence that are run but not fitted.
+    pub washout: usize,
+    pub drive: Drive,
+    pub objective: Objective,
+}
+
+impl Training {
+    /// A regression on one sequence.
+    pub fn single(sequence: Sequence, washout: usize, drive: Drive) -> Self {
+        Self { sequences: vec![sequence], washout, drive, objective: Objective::Regression }
+    }
+
+    pub fn inputs(&self) -> usize {
+        self.sequences.first().map_or(0, |sequence| sequence.inputs.ncols())
+    }
+
+    pub fn outputs(&self) -> usize {
+        self.sequences.first().map_or(0, |sequence| sequence.targets.ncols())
+    }
+
+    /// The steps that remain after each sequence's washout.
+    pub fn fitted_steps(&self) -> usize {
+        self.sequences.iter().map(|sequence| sequence.steps().saturating_sub(self.washout)).sum()
+    }
+
+    /// Names the first sequence whose shape or values cannot be fitted.
+    pub fn check(&self) -> Result<()> {
+        ensure!(self.outputs() > 0, "there are no targets to train on");
+        ensure!(
+            self.drive == Drive::External || self.inputs() >= self.outputs(),
+            "the inputs must end with one column for each of the {} targets",
+            self.outputs()
+        );
+        for (number, sequence) in (1..).zip(&self.sequences) {
+            let steps = sequence.steps();
+            let found = (sequence.inputs.dim(), sequence.targets.dim());
+            let expected = ((steps, self.inputs()), (steps, self.outputs()));
+            ensure!(
+                found == expected,
+                "sequence {number} has inputs and targets of shapes {found:?}; expected {expected:?}"
+            );
+            ensure!(
+                steps > self.washout,
+                "sequence {number} has {steps} steps, which leaves none after the washout of {}",
+                self.washout
+            );
+            ensure!(
+                sequence.inputs.iter().chain(&sequence.targets).all(|value| value.is_finite()),
+                "sequence {number} holds a value that is not a finite number"
+            );
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ModelInfo {
+    pub id: String,
+    /// The quick leaderboard runs the first registered model of each family.
+    pub family: &'static str,
+    pub summary: String,
+    pub source: String,
+    pub parameters: Vec<Parameter>,
+}
+
+/// A way of learning from sequences. Fitting returns a new value.
+pub trait Model: Send + Sync {
+    fn info(&self) -> ModelInfo;
+
+    /// Fits checked data with resolved settings. Callers use [`Model::fit`].
+    fn fit_checked(&self, training: &Training, settings: &Settings, seed: Seed) -> Result<Box<dyn Predictor>>;
+
+    /// Checks the data and settings, fills in the defaults, and fits. The predictor starts reset.
+    fn fit(&self, training: &Training, settings: &Settings, seed: Seed) -> Result<Box<dyn Predictor>> {
+        training.check()?;
+        let settings = settings.resolve(&self.info().parameters)?;
+        let mut predictor = self.fit_checked(training, &settings, seed)?;
+        predictor.reset()?;
+        Ok(predictor)
+    }
+}
+
+/// A fitted model. It keeps its state between calls, so a series may arrive in chunks.
+pub trait Predictor: Send {
+    fn inputs(&self) -> usize;
+
+    fn outputs(&self) -> usize;
+
+    /// How many numbers fitting chose.
+    fn trained_parameters(&self) -> usize;
+
+    /// Forgets every input so far.
+    fn reset(&mut self) -> Result<()>;
+
+    /// Writes one row of outputs for each row of inputs; the caller vouches for both shapes.
+    /// Unbounded values are [`crate::Error::Diverged`].
+    fn predict_into(&mut self, inputs: SeriesView, outputs: SeriesViewMut) -> Result<()>;
+
+    fn predict(&mut self, inputs: SeriesView) -> Result<Series> {
+        let (found, expected) = (inputs.ncols(), self.inputs());
+        ensure!(found == expected, "the inputs have {found} columns; the model was fitted on {expected}");
+        let mut outputs = Series::zeros((inputs.nrows(), self.outputs()));
+        self.predict_into(inputs, outputs.view_mut())?;
+        Ok(outputs)
+    }
+
+    /// Whether outputs are class probabilities rather than scores.
+    fn gives_probabilities(&self) -> bool {
+        false
+    }
+}

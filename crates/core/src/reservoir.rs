@@ -1,0 +1,63 @@
+use crate::{ModelInfo, Result, Seed, Series, SeriesView, SeriesViewMut, Settings, ensure};
+
+/// Steps that are run and accumulated at a time, so that memory does not grow with the series.
+pub const BLOCK_STEPS: usize = 512;
+
+/// A dynamical system that turns inputs into states.
+pub trait Reservoir: Send {
+    /// Input columns, fed-back outputs included.
+    fn inputs(&self) -> usize;
+
+    /// State variables that the readout sees.
+    fn units(&self) -> usize;
+
+    /// Returns to the initial state.
+    fn reset(&mut self) -> Result<()>;
+
+    /// Takes one step for each row of `inputs`, and writes the state after it to that row of
+    /// `states`. The caller vouches for both shapes; neither view need be contiguous.
+    fn advance(&mut self, inputs: SeriesView, states: SeriesViewMut) -> Result<()>;
+
+    /// Switches noise that only training uses. It starts off, and each switch on replays it.
+    fn set_training(&mut self, _training: bool) {}
+
+    /// [`Reservoir::advance`] into a new array.
+    fn run(&mut self, inputs: SeriesView) -> Result<Series> {
+        let (found, expected) = (inputs.ncols(), self.inputs());
+        ensure!(found == expected, "the inputs have {found} columns; the reservoir takes {expected}");
+        let mut states = Series::zeros((inputs.nrows(), self.units()));
+        self.advance(inputs, states.view_mut())?;
+        Ok(states)
+    }
+}
+
+/// A reservoir's input columns: first the external ones, then the fed-back outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ports {
+    pub external: usize,
+    pub feedback: usize,
+}
+
+impl Ports {
+    pub fn external(columns: usize) -> Self {
+        Self { external: columns, feedback: 0 }
+    }
+
+    pub fn total(self) -> usize {
+        self.external + self.feedback
+    }
+}
+
+/// A recipe for reservoirs. `echobench_models::ReservoirModel` makes a [`crate::Model`] of it by
+/// adding washout, feedback and the readout.
+pub trait ReservoirDesign: Send + Sync {
+    fn info(&self) -> ModelInfo;
+
+    /// Draws one reservoir from resolved settings. Callers use [`ReservoirDesign::draw`].
+    fn build(&self, settings: &Settings, ports: Ports, seed: Seed) -> Result<Box<dyn Reservoir>>;
+
+    /// Checks the settings, fills in the defaults, and draws one reservoir.
+    fn draw(&self, settings: &Settings, ports: Ports, seed: Seed) -> Result<Box<dyn Reservoir>> {
+        self.build(&settings.resolve(&self.info().parameters)?, ports, seed)
+    }
+}

@@ -1,0 +1,65 @@
+use std::ops::Range;
+
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, s};
+use sha2::{Digest, Sha256};
+
+use crate::{Error, Result};
+
+/// Time runs down the rows; each column is a channel.
+pub type Series = Array2<f64>;
+pub type SeriesView<'a> = ArrayView2<'a, f64>;
+pub type SeriesViewMut<'a> = ArrayViewMut2<'a, f64>;
+
+/// Inputs, and the target that belongs to each row of them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sequence {
+    pub inputs: Series,
+    pub targets: Series,
+}
+
+impl Sequence {
+    pub fn steps(&self) -> usize {
+        self.inputs.nrows()
+    }
+
+    pub fn slice(&self, rows: Range<usize>) -> Self {
+        Self {
+            inputs: self.inputs.slice(s![rows.clone(), ..]).to_owned(),
+            targets: self.targets.slice(s![rows, ..]).to_owned(),
+        }
+    }
+
+    /// SHA-256 of the inputs and then the targets, row by row, as little-endian doubles.
+    pub fn checksum(&self) -> String {
+        let values = self.inputs.iter().chain(&self.targets);
+        checksum(&values.flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>())
+    }
+}
+
+/// SHA-256 in hexadecimal.
+pub fn checksum(bytes: &[u8]) -> String {
+    format!("{:x}", Sha256::digest(bytes))
+}
+
+/// Far above any signal, and low enough that sums of squares stay finite.
+const DIVERGENCE_BOUND: f64 = 1e100;
+
+/// [`Error::Diverged`] if a value is NaN or beyond 1e100. `what` names the values.
+pub fn ensure_bounded(values: SeriesView, what: &str) -> Result<()> {
+    // A fold without early exit vectorises.
+    if values.fold(true, |bounded, value| bounded & (value.abs() < DIVERGENCE_BOUND)) {
+        Ok(())
+    } else {
+        Err(Error::Diverged(format!("{what} grew without bound")))
+    }
+}
+
+/// `count` evenly spaced values from `first` to `last`.
+pub fn linspace(first: f64, last: f64, count: usize) -> Vec<f64> {
+    ndarray::linspace(first, last, count).collect()
+}
+
+/// `count` values from `first` to `last` in equal ratios, with the same bits on every system.
+pub fn logspace(first: f64, last: f64, count: usize) -> Vec<f64> {
+    ndarray::linspace(libm::log10(first), libm::log10(last), count).map(libm::exp10).collect()
+}

@@ -1,0 +1,70 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Parameter, Result, Value, find_named};
+
+/// Values for a model's parameters, by name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings(BTreeMap<String, Value>);
+
+impl Settings {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn with(mut self, name: &str, value: impl Into<Value>) -> Self {
+        self.0.insert(name.to_owned(), value.into());
+        self
+    }
+
+    /// Checks every name and value against `parameters`, and fills in the defaults.
+    pub fn resolve(&self, parameters: &[Parameter]) -> Result<Self> {
+        for (name, value) in &self.0 {
+            find_named("key", name, parameters, |parameter| parameter.name.clone())?.check(value)?;
+        }
+        let defaults = parameters.iter().filter_map(|p| Some((p.name.clone(), p.default.clone()?)));
+        Ok(Self(defaults.chain(self.0.clone()).collect()))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0.get(name)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
+    pub fn optional_number(&self, name: &str) -> Option<f64> {
+        self.number(name).ok()
+    }
+
+    pub fn number(&self, name: &str) -> Result<f64> {
+        match self.get(name) {
+            Some(Value::Number(number)) => Ok(*number),
+            _ => Err(missing(name, "a number")),
+        }
+    }
+
+    pub fn count(&self, name: &str) -> Result<usize> {
+        Ok(self.number(name)? as usize)
+    }
+
+    pub fn text(&self, name: &str) -> Result<&str> {
+        match self.get(name) {
+            Some(Value::Text(text)) => Ok(text),
+            _ => Err(missing(name, "a name")),
+        }
+    }
+
+    pub fn flag(&self, name: &str) -> Result<bool> {
+        match self.get(name) {
+            Some(Value::Flag(flag)) => Ok(*flag),
+            _ => Err(missing(name, "true or false")),
+        }
+    }
+}
+
+fn missing(name: &str, kind: &str) -> Error {
+    Error::Invalid(format!("`{name}` must be set to {kind}"))
+}

@@ -1,0 +1,23 @@
+//! The data sets embedded in echobench, so that an installed binary needs no files.
+
+pub struct DataSet {
+    pub id: &'static str,
+    /// Who made it, where it came from, and its licence.
+    pub notice: &'static str,
+    pub bytes: &'static [u8],
+}
+
+macro_rules! embed {
+    ($folder:literal, $file:literal) => {
+        DataSet {
+            id: $folder,
+            notice: include_str!(concat!("../", $folder, "/NOTICE.txt")),
+            bytes: include_bytes!(concat!("../", $folder, "/", $file)),
+        }
+    };
+}
+
+pub static SANTA_FE: DataSet = embed!("santa-fe", "laser.txt");
+pub static SUNSPOTS: DataSet = embed!("sunspots", "monthly.txt");
+
+pub static ALL: &[&DataSet] = &[&SANTA_FE, &SUNSPOTS];
