@@ -1,0 +1,89 @@
+use std::f64::consts::FRAC_2_SQRT_PI;
+use std::str::FromStr;
+
+use echobench_core::{Error, find_named};
+
+use crate::simd::{Lanes, Level, Simd, WithSimd, math};
+
+/// A unit's transfer function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activation {
+    Tanh,
+    Erf,
+    /// 1/(1 + e⁻ˣ), equation 1.1 of Hermans (2012).
+    Logistic,
+    Linear,
+}
+
+impl Activation {
+    pub const ALL: [Self; 4] = [Self::Tanh, Self::Erf, Self::Logistic, Self::Linear];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tanh => "tanh",
+            Self::Erf => "erf",
+            Self::Logistic => "logistic",
+            Self::Linear => "linear",
+        }
+    }
+
+    /// Applies the function in place, inside a kernel.
+    #[inline(always)]
+    pub fn apply_vectors<S: Simd>(self, simd: S, vectors: &mut [S::f64s]) {
+        macro_rules! each {
+            ($function:path) => {
+                for vector in vectors {
+                    *vector = $function(Lanes::new(simd, *vector)).raw;
+                }
+            };
+        }
+        match self {
+            Self::Tanh => each!(math::tanh),
+            Self::Erf => each!(math::erf),
+            Self::Logistic => each!(math::logistic),
+            Self::Linear => {}
+        }
+    }
+
+    /// Applies the function in place.
+    pub fn apply(self, values: &mut [f64]) {
+        Level::current().dispatch(Apply { activation: self, values });
+    }
+
+    /// The derivative at a pre-activation.
+    pub fn slope(self, x: f64) -> f64 {
+        match self {
+            Self::Tanh => x.cosh().powi(-2),
+            Self::Erf => FRAC_2_SQRT_PI * (-x * x).exp(),
+            Self::Logistic => 0.25 * (0.5 * x).cosh().powi(-2),
+            Self::Linear => 1.0,
+        }
+    }
+}
+
+impl FromStr for Activation {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        find_named("activation", name, Self::ALL, |activation| activation.name().to_owned())
+    }
+}
+
+struct Apply<'a> {
+    activation: Activation,
+    values: &'a mut [f64],
+}
+
+impl WithSimd for Apply<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let (vectors, tail) = S::as_mut_simd_f64s(self.values);
+        let mut last = [simd.partial_load_f64s(tail)];
+        for part in [vectors, &mut last] {
+            self.activation.apply_vectors(simd, part);
+        }
+        simd.partial_store_f64s(tail, last[0]);
+    }
+}

@@ -1,0 +1,11 @@
+//! Decompositions, least squares and vector kernels. Every function runs on the calling thread.
+
+mod activation;
+pub mod linalg;
+pub mod matvec;
+mod radius;
+pub mod regression;
+pub mod simd;
+
+pub use activation::Activation;
+pub use radius::spectral_radius;

@@ -1,0 +1,98 @@
+use echobench_core::Result;
+use ndarray::{Array2, ArrayView2, Axis, s};
+
+use super::moments::inverse_norm;
+use super::{Scatter, Spectrum};
+use crate::linalg;
+
+/// Rows wait until there are this many for each column, since every fold repeats work on R.
+const ROWS_PER_COLUMN: usize = 4;
+const MIN_ROWS: usize = 2048;
+
+/// The R of `[X Y]` = QR: the stable summary, which keeps the digits that XᵀX loses.
+#[derive(Clone)]
+pub struct Factor {
+    features: usize,
+    /// R, followed by rows that are not folded into it yet.
+    rows: Array2<f64>,
+    settled: bool,
+}
+
+impl Factor {
+    /// The blocks of R that belong to the features, and to the outputs' part in their span.
+    pub fn blocks(&self) -> (ArrayView2<'_, f64>, ArrayView2<'_, f64>) {
+        assert!(self.settled, "rows are waiting to be folded in");
+        self.rows.slice(s![..self.features, ..]).split_at(Axis(1), self.features)
+    }
+}
+
+impl Scatter for Factor {
+    const RESOLUTION: f64 = 1e-28;
+
+    fn new(features: usize, outputs: usize) -> Self {
+        Self { features, rows: Array2::zeros((0, features + outputs)), settled: false }
+    }
+
+    fn add_rows(&mut self, rows: ArrayView2<f64>) -> Result<()> {
+        self.rows.append(Axis(0), rows).expect("rows are as wide as the summary");
+        self.settled = false;
+        if self.rows.nrows() > MIN_ROWS.max(ROWS_PER_COLUMN * self.rows.ncols()) {
+            self.settle()?;
+        }
+        Ok(())
+    }
+
+    fn merge(&mut self, other: &Self) -> Result<()> {
+        self.add_rows(other.rows.view())
+    }
+
+    fn settle(&mut self) -> Result<()> {
+        if !self.settled {
+            let width = self.rows.ncols();
+            let mut square = Array2::zeros((width, width));
+            if self.rows.nrows() > 0 {
+                let upper = linalg::triangular_factor(self.rows.view())?;
+                square.slice_mut(s![..upper.nrows(), ..]).assign(&upper);
+            }
+            (self.rows, self.settled) = (square, true);
+        }
+        Ok(())
+    }
+
+    fn solve(&self, ridge: f64) -> Result<Option<Array2<f64>>> {
+        if ridge > 0.0 {
+            let mut penalty = Array2::zeros((self.features, self.rows.ncols()));
+            penalty.diag_mut().fill(ridge.sqrt());
+            let mut penalised = self.clone();
+            penalised.add_rows(penalty.view())?;
+            penalised.settle()?;
+            return penalised.solve(0.0);
+        }
+        let (upper, outputs) = self.blocks();
+        let norm = inverse_norm(self.features, |mut right| {
+            linalg::solve_lower(upper.t(), right.view_mut());
+            linalg::solve_upper(upper, right.view_mut());
+            right
+        });
+        let full_rank = norm * upper.pow2().sum() * Self::RESOLUTION < 1.0;
+        Ok(full_rank.then(|| {
+            let mut weights = outputs.to_owned();
+            linalg::solve_upper(upper, weights.view_mut());
+            weights
+        }))
+    }
+
+    fn spectrum(&self) -> Result<Spectrum> {
+        let (upper, outputs) = self.blocks();
+        let svd = linalg::svd(upper)?;
+        let projected = linalg::matmul(svd.u.t(), outputs) * svd.s.view().insert_axis(Axis(1));
+        Ok(Spectrum { powers: svd.s.pow2(), directions: svd.v, projected })
+    }
+
+    fn squared_error(&self, weights: ArrayView2<f64>) -> f64 {
+        let (features, outputs) = self.rows.view().split_at(Axis(1), self.features);
+        let mut residual = outputs.to_owned();
+        linalg::add_product(residual.view_mut(), -1.0, features, weights);
+        residual.pow2().sum()
+    }
+}

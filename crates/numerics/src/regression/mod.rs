@@ -1,0 +1,50 @@
+//! Linear least squares with an unpenalised intercept, on data that arrives in blocks.
+//!
+//! `ridge` is added to the diagonal of the centred XᵀX, as in scikit-learn.
+
+mod factor;
+mod moments;
+mod ridge;
+mod rls;
+mod summary;
+
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2};
+
+use crate::linalg;
+
+pub use factor::Factor;
+pub use moments::Moments;
+pub use ridge::{BlockSink, Blocks, InMemory, Ridge, RidgeFit, fit_ridge};
+pub use rls::Rls;
+pub use summary::{Centred, Scatter, Spectrum};
+
+/// Up to here, dot products beat a matrix product.
+const FEW_OUTPUTS: usize = 4;
+
+/// y = x · weights + intercept.
+#[derive(Clone, Debug)]
+pub struct LinearMap {
+    /// A row for each feature and a column for each output.
+    pub weights: Array2<f64>,
+    pub intercept: Array1<f64>,
+}
+
+impl LinearMap {
+    /// How the rows are split between calls changes no bit of up to four outputs, and more of them
+    /// by rounding only.
+    pub fn apply_into(&self, features: ArrayView2<f64>, mut outputs: ArrayViewMut2<f64>) {
+        if self.intercept.len() > FEW_OUTPUTS {
+            outputs.assign(&self.intercept);
+            return linalg::add_product(outputs, 1.0, features, self.weights.view());
+        }
+        for ((row, column), output) in outputs.indexed_iter_mut() {
+            *output = features.row(row).dot(&self.weights.column(column)) + self.intercept[column];
+        }
+    }
+
+    pub fn apply(&self, features: ArrayView2<f64>) -> Array2<f64> {
+        let mut outputs = Array2::zeros((features.nrows(), self.intercept.len()));
+        self.apply_into(features, outputs.view_mut());
+        outputs
+    }
+}

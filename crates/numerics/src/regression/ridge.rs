@@ -1,0 +1,173 @@
+use echobench_core::{BLOCK_STEPS, Result, ensure, ensure_bounded};
+use ndarray::{ArrayView2, Axis, s};
+
+use super::{Centred, Factor, LinearMap, Moments, Scatter};
+
+/// Receives a block of features and the outputs that belong to it.
+pub type BlockSink<'a> = dyn FnMut(ArrayView2<f64>, ArrayView2<f64>) -> Result<()> + 'a;
+
+/// Rows of features and outputs that can be gone through more than once, the same each time.
+pub trait Blocks {
+    fn rows(&self) -> usize;
+
+    fn features(&self) -> usize;
+
+    fn outputs(&self) -> usize;
+
+    fn replay(&mut self, sink: &mut BlockSink) -> Result<()>;
+}
+
+/// [`Blocks`] of arrays that exist already.
+pub struct InMemory<'a> {
+    features: ArrayView2<'a, f64>,
+    outputs: ArrayView2<'a, f64>,
+}
+
+impl<'a> InMemory<'a> {
+    pub fn new(features: ArrayView2<'a, f64>, outputs: ArrayView2<'a, f64>) -> Result<Self> {
+        let (rows, output_rows) = (features.nrows(), outputs.nrows());
+        ensure!(rows == output_rows, "{rows} rows of features, but {output_rows} of outputs");
+        Ok(Self { features, outputs })
+    }
+}
+
+impl Blocks for InMemory<'_> {
+    fn rows(&self) -> usize {
+        self.features.nrows()
+    }
+
+    fn features(&self) -> usize {
+        self.features.ncols()
+    }
+
+    fn outputs(&self) -> usize {
+        self.outputs.ncols()
+    }
+
+    fn replay(&mut self, sink: &mut BlockSink) -> Result<()> {
+        let outputs = self.outputs.axis_chunks_iter(Axis(0), BLOCK_STEPS);
+        self.features.axis_chunks_iter(Axis(0), BLOCK_STEPS).zip(outputs).try_for_each(|(x, y)| sink(x, y))
+    }
+}
+
+/// The ridge value, or how to choose it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ridge {
+    Fixed(f64),
+    /// By the error on the last fifth of the rows.
+    Validated,
+    /// By the error on each of this many contiguous folds in turn.
+    CrossValidated(usize),
+}
+
+pub struct RidgeFit {
+    pub map: LinearMap,
+    pub ridge: f64,
+    /// Whether conditioning called for QR.
+    pub used_qr: bool,
+}
+
+/// Fits on all rows. Works on XᵀX, and goes through the rows again with QR where XᵀX has lost the
+/// digits that the fit needs. Dependent features get the weights of least norm.
+pub fn fit_ridge(blocks: &mut dyn Blocks, ridge: Ridge) -> Result<RidgeFit> {
+    let rows = blocks.rows();
+    ensure!(rows > 0 && blocks.features() > 0, "there is nothing to fit a readout on");
+    let (ends, first_held_out) = match ridge {
+        Ridge::Fixed(value) => return fit_fixed(blocks, value),
+        Ridge::Validated => (vec![rows * 4 / 5, rows], 1),
+        Ridge::CrossValidated(folds) => {
+            ensure!(folds >= 2, "cross-validation needs at least 2 folds, not {folds}");
+            ensure!(folds <= rows, "{rows} steps cannot be cut into {folds} folds");
+            ((1..=folds).map(|fold| fold * rows / folds).collect(), 0)
+        }
+    };
+    ensure!(rows >= 2, "choosing the ridge needs at least 2 steps");
+    let folds = summarise::<Moments>(blocks, &ends)?;
+    let choice = choose(&folds, first_held_out)?;
+    if !choice.limited_by_rounding {
+        return fit_summary(&join(&folds)?, choice.ridge, false);
+    }
+    let folds = summarise::<Factor>(blocks, &ends)?;
+    fit_summary(&join(&folds)?, choose(&folds, first_held_out)?.ridge, true)
+}
+
+fn fit_fixed(blocks: &mut dyn Blocks, ridge: f64) -> Result<RidgeFit> {
+    ensure!(ridge >= 0.0 && ridge.is_finite(), "the ridge is {ridge}; it must be 0 or more");
+    let ends = [blocks.rows()];
+    // Without a ridge, states are ill-conditioned too often for XᵀX to be worth a try.
+    if ridge > 0.0 {
+        let moments = summarise::<Moments>(blocks, &ends)?.remove(0);
+        if let Some(weights) = moments.scatter.solve(ridge)? {
+            return Ok(RidgeFit { map: moments.linear_map(weights), ridge, used_qr: false });
+        }
+    }
+    fit_summary(&summarise::<Factor>(blocks, &ends)?[0], ridge, true)
+}
+
+fn fit_summary<S: Scatter>(summary: &Centred<S>, ridge: f64, used_qr: bool) -> Result<RidgeFit> {
+    let weights = match summary.scatter.solve(ridge)? {
+        Some(weights) => weights,
+        None => {
+            let spectrum = summary.scatter.spectrum()?;
+            spectrum.weights(ridge, S::RESOLUTION * spectrum.largest_power())
+        }
+    };
+    Ok(RidgeFit { map: summary.linear_map(weights), ridge, used_qr })
+}
+
+/// One summary for each stretch of rows; `ends` are the rows at which they stop.
+fn summarise<S: Scatter>(blocks: &mut dyn Blocks, ends: &[usize]) -> Result<Vec<Centred<S>>> {
+    let mut folds: Vec<_> = ends.iter().map(|_| Centred::new(blocks.features(), blocks.outputs())).collect();
+    let mut seen = 0;
+    blocks.replay(&mut |features, outputs| {
+        ensure_bounded(features, "the states")?;
+        let mut start = 0;
+        for (fold, end) in folds.iter_mut().zip(ends) {
+            let end = end.saturating_sub(seen).min(features.nrows());
+            fold.add(features.slice(s![start..end, ..]), outputs.slice(s![start..end, ..]))?;
+            start = end;
+        }
+        seen += features.nrows();
+        Ok(())
+    })?;
+    folds.iter_mut().try_for_each(Centred::settle)?;
+    Ok(folds)
+}
+
+fn join<'a, S: Scatter + 'a>(folds: impl IntoIterator<Item = &'a Centred<S>>) -> Result<Centred<S>> {
+    let mut folds = folds.into_iter();
+    let mut joined = folds.next().expect("there are at least two folds").clone();
+    folds.try_for_each(|fold| joined.merge(fold))?;
+    Ok(joined)
+}
+
+struct Choice {
+    ridge: f64,
+    /// The smallest candidate won, and weaker directions exist that a smaller one would let in.
+    limited_by_rounding: bool,
+}
+
+/// Tries every decade from the largest power of the features down to the summary's resolution,
+/// with one factorisation for each held-out fold.
+fn choose<S: Scatter>(folds: &[Centred<S>], first_held_out: usize) -> Result<Choice> {
+    let decades = -S::RESOLUTION.log10().round() as i32;
+    let (mut candidates, mut errors) = (Vec::new(), vec![0.0; decades as usize]);
+    let mut weakest = f64::INFINITY;
+    for held_out in first_held_out..folds.len() {
+        let rest = join(folds[..held_out].iter().chain(&folds[held_out + 1..]))?;
+        let spectrum = rest.scatter.spectrum()?;
+        if candidates.is_empty() {
+            let top = spectrum.largest_power().max(1e-200).log10().ceil() as i32;
+            candidates = (0..decades).map(|decade| 10f64.powi(top - decade)).collect();
+        }
+        weakest = spectrum.powers.fold(weakest, |weakest, power| weakest.min(*power));
+        for (ridge, error) in candidates.iter().zip(&mut errors) {
+            *error += folds[held_out].squared_error(&rest.linear_map(spectrum.weights(*ridge, 0.0)));
+        }
+    }
+    let best = (0..errors.len()).min_by(|a, b| errors[*a].total_cmp(&errors[*b])).unwrap_or(0);
+    // An error this far below that of the largest ridge is itself rounding noise in XᵀX.
+    let at_floor = best + 1 == errors.len() || errors[best] < 1e-10 * errors[0];
+    let smallest = candidates[errors.len() - 1];
+    Ok(Choice { ridge: candidates[best], limited_by_rounding: at_floor && weakest < 100.0 * smallest })
+}

@@ -1,0 +1,110 @@
+//! Elementary functions on vectors: within 4 ulp, near zero too, and NaN in gives NaN out.
+//!
+//! The coefficients are least-squares fits at Chebyshev nodes, made in 120-digit arithmetic.
+
+use std::f64::consts::LOG2_E;
+
+use super::{Lanes, Simd};
+
+/// (eʳ − 1 − r)/r² on |r| ≤ ln 2 / 2.
+const EXP_TAIL: [f64; 11] = [
+    0.5,
+    0.16666666666666677,
+    0.04166666666666669,
+    0.008333333333321336,
+    0.001388888888887175,
+    0.0001984126988683683,
+    2.4801587350404538e-05,
+    2.755724351568636e-06,
+    2.7557251632877626e-07,
+    2.5109274173665046e-08,
+    2.092167017912071e-09,
+];
+
+/// erf(x)/x in x², on |x| ≤ 1.
+const ERF_CENTRE: [f64; 12] = [
+    std::f64::consts::FRAC_2_SQRT_PI,
+    -0.37612638903183543,
+    0.1128379167094513,
+    -0.026866170643256995,
+    0.005223977607269946,
+    -0.0008548325982543225,
+    0.00012055295112667001,
+    -1.4924740785377576e-05,
+    1.6447471190594618e-06,
+    -1.6208829856810202e-07,
+    1.3721520406351094e-08,
+    -7.798543850549947e-10,
+];
+
+/// ln erfc(x) in x − 1, on 1 ≤ x ≤ 6, weighted by erfc(x).
+const LOG_ERFC: [f64; 17] = [
+    -1.8496055099332485,
+    -2.638967514234718,
+    -0.8431072563625377,
+    -0.04156109796008069,
+    0.010033824487107112,
+    -0.0019778968635633092,
+    0.00023729884094834199,
+    2.6344569140522587e-05,
+    -2.7291927307357773e-05,
+    9.800141301190635e-06,
+    -2.2618741717055576e-06,
+    3.00778069622876e-07,
+    6.333587612819758e-09,
+    -1.3387189060560062e-08,
+    3.111795251498792e-09,
+    -3.526630544001113e-10,
+    1.689635903442928e-11,
+];
+
+/// ln 2 in two parts; the first has so few bits that its multiples are exact.
+const LN_2_HIGH: f64 = 0.6931471803691238;
+const LN_2_LOW: f64 = 1.9082149292705877e-10;
+
+/// Adding this rounds to a whole number k, and leaves the biased exponent of 2ᵏ in the low bits.
+const EXPONENT_SHIFTER: f64 = (3u64 << 51) as f64 + 1023.0;
+
+/// Splits eˣ into 2ᵏ(1 + fraction). Returns k plus the shifter, and the fraction.
+#[inline(always)]
+fn reduce_exp<S: Simd>(x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
+    let shifted = x.mul_add(x.constant(LOG2_E), x.constant(EXPONENT_SHIFTER));
+    let k = shifted - EXPONENT_SHIFTER;
+    let r = k.mul_add(x.constant(-LN_2_LOW), k.mul_add(x.constant(-LN_2_HIGH), x));
+    (shifted, r.polynomial(&EXP_TAIL).mul_add(r * r, r))
+}
+
+#[inline(always)]
+pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let (shifted, fraction) = reduce_exp(x.at_least(-746.0).at_most(710.0));
+    // 2ᵏ is applied in two halves, so that overflow and gradual underflow come out right.
+    let half = (shifted - EXPONENT_SHIFTER).mul_add(x.constant(0.5), x.constant(EXPONENT_SHIFTER));
+    let rest = shifted - half + EXPONENT_SHIFTER;
+    (fraction + 1.0) * half.low_bits_as_exponent() * rest.low_bits_as_exponent()
+}
+
+#[inline(always)]
+pub fn tanh<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let size = x.abs().at_most(20.0);
+    let (shifted, fraction) = reduce_exp(size + size);
+    let power = shifted.low_bits_as_exponent();
+    // e²ˣ − 1 is formed without cancellation, which keeps small arguments exact.
+    let exp_minus_one = power.mul_add(fraction, power - 1.0);
+    (exp_minus_one / (exp_minus_one + 2.0)).with_sign_of(x)
+}
+
+#[inline(always)]
+pub fn erf<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let size = x.abs().at_most(6.0);
+    let centre = size * (size * size).polynomial(&ERF_CENTRE);
+    let (shifted, fraction) = reduce_exp((size - 1.0).polynomial(&LOG_ERFC));
+    let tail = (fraction + 1.0).mul_add(-shifted.low_bits_as_exponent(), x.constant(1.0));
+    size.select_above(x.constant(1.0), tail, centre).with_sign_of(x)
+}
+
+/// 1/(1 + e⁻ˣ).
+#[inline(always)]
+pub fn logistic<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let decay = exp(-x.abs());
+    x.select_above(x.constant(0.0), x.constant(1.0), decay) / (decay + 1.0)
+}

@@ -1,0 +1,108 @@
+use echobench_core::{Error, Seed, logspace};
+use echobench_numerics::linalg;
+use echobench_numerics::regression::{InMemory, Ridge, RidgeFit, Rls, fit_ridge};
+use ndarray::{Array1, Array2, Axis, array, concatenate, s};
+use proptest::prelude::*;
+
+use crate::{assert_close, seeded};
+
+fn fit(features: &Array2<f64>, outputs: &Array2<f64>, ridge: Ridge) -> RidgeFit {
+    fit_ridge(&mut InMemory::new(features.view(), outputs.view()).unwrap(), ridge).unwrap()
+}
+
+/// The textbook formula, on whole arrays.
+fn normal_equations(features: &Array2<f64>, outputs: &Array2<f64>, ridge: f64) -> Array2<f64> {
+    let shifted = features.t().dot(features) + Array2::<f64>::eye(features.ncols()) * ridge;
+    linalg::solve(shifted.view(), features.t().dot(outputs).view()).unwrap()
+}
+
+fn centred(series: &Array2<f64>) -> Array2<f64> {
+    series - &series.mean_axis(Axis(0)).unwrap()
+}
+
+/// Features whose singular values fall from 1 to `weakest`, and an output that needs them all.
+fn ill_conditioned(weakest: f64) -> (Array2<f64>, Array2<f64>) {
+    let mut rng = Seed::new(2).rng();
+    let sources = rng.normal_matrix(5000, 30);
+    let mixing = linalg::random_orthogonal(30, &mut rng).unwrap();
+    let features = (&sources * &Array1::from(logspace(1.0, weakest, 30))).dot(&mixing);
+    (features, sources.sum_axis(Axis(1)).insert_axis(Axis(1)))
+}
+
+proptest! {
+    #![proptest_config(seeded(20))]
+
+    #[test]
+    fn blocks_give_the_textbook_fit(
+        rows in 50..5000usize, width in 1..20usize, ridge in prop::sample::select(vec![0.0, 1e-3, 30.0]), seed: u64,
+    ) {
+        let mut rng = Seed::new(seed).rng();
+        let (features, outputs) = (rng.normal_matrix(rows, width) + 1e4, rng.normal_matrix(rows, 3) + 5.0);
+        let map = fit(&features, &outputs, Ridge::Fixed(ridge)).map;
+        assert_close(&map.weights, &normal_equations(&centred(&features), &centred(&outputs), ridge), 1e-10);
+        assert_close(&(map.apply(features.view()) - &outputs).mean_axis(Axis(0)).unwrap(), &Array1::zeros(3), 1e-9);
+    }
+
+    #[test]
+    fn rls_equals_weighted_ridge(width in 1..20usize, forgetting in prop::sample::select(vec![1.0, 0.98]), seed: u64) {
+        let mut rng = Seed::new(seed).rng();
+        let (features, outputs) = (rng.normal_matrix(100, width), rng.normal_matrix(100, 2));
+        let mut rls = Rls::new(width, 2, 0.5, forgetting).unwrap();
+        for (features, outputs) in features.rows().into_iter().zip(outputs.rows()) {
+            rls.update(features, outputs);
+        }
+        let discount = Array2::from_shape_fn((100, 1), |(row, _)| forgetting.powi(99 - row as i32).sqrt());
+        let extended = concatenate![Axis(1), features, Array2::ones((100, 1))] * &discount;
+        let expected = normal_equations(&extended, &(outputs * &discount), 0.5 * forgetting.powi(100));
+        assert_close(&rls.linear_map().weights, &expected.slice(s![..-1, ..]), 1e-10);
+        assert_close(&rls.linear_map().intercept, &expected.row(width), 1e-10);
+    }
+}
+
+#[test]
+fn ill_conditioned_features_fall_back_to_qr() {
+    let (features, outputs) = ill_conditioned(1e-11);
+    for ridge in [Ridge::Fixed(0.0), Ridge::Fixed(1e-26), Ridge::Validated, Ridge::CrossValidated(3)] {
+        let fitted = fit(&features, &outputs, ridge);
+        assert!(fitted.used_qr);
+        assert_close(&fitted.map.apply(features.view()), &outputs, 1e-3);
+    }
+    let (features, outputs) = ill_conditioned(1e-2);
+    assert!(!fit(&features, &outputs, Ridge::Fixed(1e-26)).used_qr);
+}
+
+#[test]
+fn duplicate_and_constant_columns_get_the_least_norm_fit() {
+    for rows in [7, 300, 6000] {
+        let x = Seed::new(3).rng().normal_matrix(rows, 2);
+        let features = concatenate![Axis(1), x, x.slice(s![.., ..1]), Array2::from_elem((rows, 1), 0.3)];
+        let map = fit(&features, &x.dot(&array![[2.0], [-1.0]]), Ridge::Fixed(0.0)).map;
+        assert_close(&map.weights, &array![[1.0], [-1.0], [1.0], [0.0]], 1e-9);
+        let constant = fit(&Array2::from_elem((rows, 1), 0.3), &x, Ridge::Fixed(0.0)).map;
+        assert_close(&constant.weights, &Array2::zeros((1, 2)), 1e-9);
+    }
+}
+
+#[test]
+fn cross_validation_picks_what_refitting_every_fold_picks() {
+    let mut rng = Seed::new(4).rng();
+    let features = rng.normal_matrix(120, 60);
+    let outputs = features.dot(&rng.normal_matrix(60, 1)) + rng.normal_matrix(120, 1) * 4.0;
+    let error = |ridge: f64| -> f64 {
+        let fold_error = |fold: usize| {
+            let (held, kept): (Vec<_>, Vec<_>) = (0..120).partition(|row| row / 30 == fold);
+            let map = fit(&features.select(Axis(0), &kept), &outputs.select(Axis(0), &kept), Ridge::Fixed(ridge)).map;
+            (map.apply(features.select(Axis(0), &held).view()) - outputs.select(Axis(0), &held)).pow2().sum()
+        };
+        (0..4).map(fold_error).sum()
+    };
+    let best = logspace(1e-6, 1e3, 10).into_iter().min_by(|a, b| error(*a).total_cmp(&error(*b))).unwrap();
+    assert!((fit(&features, &outputs, Ridge::CrossValidated(4)).ridge / best - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn unbounded_features_are_divergence() {
+    let (features, outputs) = (array![[1.0], [f64::INFINITY]], array![[0.0], [1.0]]);
+    let outcome = fit_ridge(&mut InMemory::new(features.view(), outputs.view()).unwrap(), Ridge::Fixed(1.0));
+    assert!(matches!(outcome, Err(Error::Diverged(_))));
+}
