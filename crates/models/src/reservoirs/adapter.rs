@@ -1,0 +1,171 @@
+use std::borrow::Cow;
+use std::ops::Range;
+
+use echobench_core::{
+    BLOCK_STEPS, Domain, Drive, Model, ModelInfo, Parameter, Ports, Predictor, Reservoir, ReservoirDesign, Result,
+    Seed, Series, SeriesView, SeriesViewMut, Settings, Training, ensure, ensure_bounded,
+};
+use echobench_numerics::regression::{BlockSink, Blocks, LinearMap};
+use ndarray::{Axis, s};
+
+use super::output_feedback::{ClosedLoop, with_teacher};
+use super::readout;
+
+/// Makes a [`Model`] of any reservoir by adding washout, feedback and a linear readout
+/// (Čerňanský and Makula 2005, equation 2): y(t) = g(U [a(t), s(t), y(t−1)] + c).
+pub struct ReservoirModel<D>(pub D);
+
+impl<D: ReservoirDesign> Model for ReservoirModel<D> {
+    fn info(&self) -> ModelInfo {
+        use Domain::{Choice, Flag, NonNegative};
+        let mut info = self.0.info();
+        info.parameters.extend(readout::parameters());
+        info.parameters.extend([
+            Parameter::new("output", Choice(vec!["linear", "tanh"]), "g; tanh is fitted on atanh of the target")
+                .default("linear"),
+            Parameter::new("direct_input", Flag, "Whether the readout sees the input").default(false),
+            Parameter::new("direct_feedback", Flag, "Whether the readout sees the fed-back output").default(false),
+            Parameter::new("output_feedback", Flag, "Whether to feed the output back on tasks that do not")
+                .default(false),
+            Parameter::new("teacher_noise", NonNegative, "Half-width of uniform noise on the fed-back teacher")
+                .default(1e-6)
+                .log_search(1e-8, 1e-2),
+        ]);
+        info
+    }
+
+    fn fit_checked(&self, training: &Training, settings: &Settings, seed: Seed) -> Result<Box<dyn Predictor>> {
+        let task_feeds_back = training.drive == Drive::Feedback;
+        let own_loop = settings.flag("output_feedback")? && !task_feeds_back;
+        let mut training = if own_loop { Cow::Owned(with_teacher(training)) } else { Cow::Borrowed(training) };
+        let feedback = if own_loop || task_feeds_back { training.outputs() } else { 0 };
+        let ports = Ports { external: training.inputs() - feedback, feedback };
+        if feedback > 0 {
+            add_teacher_noise(training.to_mut(), ports, settings.number("teacher_noise")?, seed);
+        }
+        let tanh_output = settings.text("output")? == "tanh";
+        if tanh_output {
+            invert_tanh_output(training.to_mut())?;
+        }
+
+        let first_direct = if settings.flag("direct_input")? { 0 } else { ports.external };
+        let last_direct = if settings.flag("direct_feedback")? { ports.total() } else { ports.external };
+        let reservoir = self.0.build(settings, ports, seed.child("reservoir"))?;
+        let mut features = Features::new(reservoir, first_direct..last_direct);
+        let map = readout::fit(&mut Harvest { features: &mut features, training: &training }, settings)?;
+        features.reservoir.set_training(false);
+        let fitted = Box::new(Fitted { features, map, tanh_output });
+        Ok(if own_loop { Box::new(ClosedLoop::new(fitted)) } else { fitted })
+    }
+}
+
+fn add_teacher_noise(training: &mut Training, ports: Ports, size: f64, seed: Seed) {
+    let mut rng = seed.child("teacher-noise").rng();
+    for sequence in &mut training.sequences {
+        let mut teacher = sequence.inputs.slice_mut(s![.., ports.external..]);
+        teacher.iter_mut().for_each(|value| *value += rng.uniform(-size, size));
+    }
+}
+
+fn invert_tanh_output(training: &mut Training) -> Result<()> {
+    for target in training.sequences.iter_mut().flat_map(|sequence| &mut sequence.targets) {
+        ensure!(target.abs() < 1.0, "a tanh output cannot reach the target {target}; set `output` to linear");
+        *target = libm::atanh(*target);
+    }
+    Ok(())
+}
+
+/// What the readout sees: the states, followed by some of the input columns.
+struct Features {
+    reservoir: Box<dyn Reservoir>,
+    direct: Range<usize>,
+    block: Series,
+}
+
+impl Features {
+    fn new(reservoir: Box<dyn Reservoir>, direct: Range<usize>) -> Self {
+        Self { block: Series::zeros((BLOCK_STEPS, reservoir.units() + direct.len())), reservoir, direct }
+    }
+
+    /// Advances by at most one block.
+    fn next(&mut self, inputs: SeriesView) -> Result<SeriesView<'_>> {
+        let block = self.block.slice_mut(s![..inputs.nrows(), ..]);
+        let (states, mut direct) = block.split_at(Axis(1), self.reservoir.units());
+        self.reservoir.advance(inputs, states)?;
+        if !self.direct.is_empty() {
+            direct.assign(&inputs.slice(s![.., self.direct.clone()]));
+        }
+        Ok(self.block.slice(s![..inputs.nrows(), ..]))
+    }
+}
+
+/// The features and targets of every training step after the washout.
+struct Harvest<'a> {
+    features: &'a mut Features,
+    training: &'a Training,
+}
+
+impl Blocks for Harvest<'_> {
+    fn rows(&self) -> usize {
+        self.training.fitted_steps()
+    }
+
+    fn features(&self) -> usize {
+        self.features.block.ncols()
+    }
+
+    fn outputs(&self) -> usize {
+        self.training.outputs()
+    }
+
+    fn replay(&mut self, sink: &mut BlockSink) -> Result<()> {
+        self.features.reservoir.set_training(true);
+        for sequence in &self.training.sequences {
+            self.features.reservoir.reset()?;
+            for start in (0..sequence.steps()).step_by(BLOCK_STEPS) {
+                let end = sequence.steps().min(start + BLOCK_STEPS);
+                let features = self.features.next(sequence.inputs.slice(s![start..end, ..]))?;
+                let first = self.training.washout.clamp(start, end);
+                sink(features.slice(s![first - start.., ..]), sequence.targets.slice(s![first..end, ..]))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Fitted {
+    features: Features,
+    map: LinearMap,
+    tanh_output: bool,
+}
+
+impl Predictor for Fitted {
+    fn inputs(&self) -> usize {
+        self.features.reservoir.inputs()
+    }
+
+    fn outputs(&self) -> usize {
+        self.map.intercept.len()
+    }
+
+    fn trained_parameters(&self) -> usize {
+        self.map.weights.len() + self.map.intercept.len()
+    }
+
+    fn reset(&mut self) -> Result<()> {
+        self.features.reservoir.reset()
+    }
+
+    fn predict_into(&mut self, inputs: SeriesView, mut outputs: SeriesViewMut) -> Result<()> {
+        let blocks = inputs.axis_chunks_iter(Axis(0), BLOCK_STEPS);
+        for (inputs, mut outputs) in blocks.zip(outputs.axis_chunks_iter_mut(Axis(0), BLOCK_STEPS)) {
+            self.map.apply_into(self.features.next(inputs)?, outputs.view_mut());
+            // An unbounded state shows here, before tanh could hide it.
+            ensure_bounded(outputs.view(), "the outputs")?;
+            if self.tanh_output {
+                outputs.mapv_inplace(libm::tanh);
+            }
+        }
+        Ok(())
+    }
+}
