@@ -1,0 +1,61 @@
+//! A task's data as a file.
+
+use std::error::Error as StdError;
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::Path;
+
+use echobench_core::{Error, Result, Sequence};
+use ndarray_npy::NpzWriter;
+
+type Written = std::result::Result<(), Box<dyn StdError>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Columns `input` and `target`, numbered from `_0` where there are several.
+    Csv,
+    /// Arrays `input` and `target`, with time down the rows.
+    Npz,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Result<Self> {
+        match path.extension().map(|extension| extension.to_string_lossy().to_lowercase()).as_deref() {
+            Some("csv") => Ok(Self::Csv),
+            Some("npz") => Ok(Self::Npz),
+            _ => Err(Error::file(path, "the name must end in .csv or .npz")),
+        }
+    }
+
+    pub fn write(self, sequence: &Sequence, path: &Path) -> Result<()> {
+        let file = File::create(path).map_err(|cause| Error::file(path, cause))?;
+        match self {
+            Self::Csv => write_csv(sequence, file),
+            Self::Npz => write_npz(sequence, file),
+        }
+        .map_err(|cause| Error::file(path, cause))
+    }
+}
+
+fn write_csv(sequence: &Sequence, file: File) -> Written {
+    let names = |name: &'static str, count: usize| {
+        (0..count).map(move |index| if count == 1 { name.to_owned() } else { format!("{name}_{index}") })
+    };
+    let mut writer = csv::Writer::from_writer(file);
+    writer.write_record(names("input", sequence.inputs.ncols()).chain(names("target", sequence.targets.ncols())))?;
+    let mut row: Vec<f64> = Vec::new();
+    for (inputs, targets) in sequence.inputs.rows().into_iter().zip(sequence.targets.rows()) {
+        row.clear();
+        row.extend(inputs.iter().chain(targets));
+        writer.serialize(&row)?;
+    }
+    Ok(writer.flush()?)
+}
+
+fn write_npz(sequence: &Sequence, file: File) -> Written {
+    let mut writer = NpzWriter::new(BufWriter::new(file));
+    writer.add_array("input", &sequence.inputs)?;
+    writer.add_array("target", &sequence.targets)?;
+    writer.finish()?.into_inner()?;
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! Seeded, versioned tasks, one generator or data set to a file. Nothing here knows a model.
+//!
+//! Generated data is the same to the byte on every system: it uses `libm` and never fuses a
+//! multiply with an add.
+
+pub mod export;
+mod forecast;
+mod mackey_glass;
+mod melody;
+mod memory;
+pub mod metrics;
+mod narma;
+pub mod protocol;
+mod santa_fe;
+mod sine;
+mod sunspots;
+
+use std::sync::Arc;
+
+use echobench_core::{Result, Task, ensure, find_named};
+
+pub use forecast::Forecast;
+pub use mackey_glass::{Horizon, MackeyGlass};
+pub use melody::Melody;
+pub use memory::Memory;
+pub use narma::Narma;
+pub use sine::Sine;
+
+/// The most values that a task generates at once: 2 GB.
+pub const MAX_VALUES: usize = 250_000_000;
+
+/// Every built-in task. This list feeds the command line and the leaderboard.
+pub fn registry() -> Vec<Arc<dyn Task>> {
+    vec![
+        Arc::new(Narma::Plain),
+        Arc::new(Narma::Bounded),
+        Arc::new(MackeyGlass::new(17, Horizon::Step84)),
+        Arc::new(MackeyGlass::new(17, Horizon::FreeRun)),
+        Arc::new(MackeyGlass::new(30, Horizon::Step84)),
+        Arc::new(MackeyGlass::new(30, Horizon::FreeRun)),
+        Arc::new(santa_fe::task()),
+        Arc::new(sunspots::task()),
+        Arc::new(Memory),
+        Arc::new(Sine::Driven),
+        Arc::new(Sine::Generator),
+        Arc::new(Melody),
+    ]
+}
+
+pub fn find(id: &str) -> Result<Arc<dyn Task>> {
+    find_named("task", id, registry(), |task| task.info().id)
+}
+
+/// The steps asked for, or else the usual number; refused if `columns` of them are too many.
+fn checked_steps(asked: Option<usize>, usual: usize, columns: usize) -> Result<usize> {
+    let (steps, limit) = (asked.unwrap_or(usual), MAX_VALUES / columns);
+    ensure!((1..=limit).contains(&steps), "this task generates from 1 to {limit} steps, not {steps}");
+    Ok(steps)
+}
+
+/// One channel as a series.
+fn column(values: impl IntoIterator<Item = f64>) -> echobench_core::Series {
+    ndarray::Array1::from_iter(values).insert_axis(ndarray::Axis(1))
+}

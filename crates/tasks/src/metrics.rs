@@ -1,0 +1,40 @@
+//! Scores of outputs against targets. Both have time down the rows, and the same shape.
+
+use echobench_core::{Scores, SeriesView};
+use ndarray::{Array1, Axis, Zip};
+
+pub fn mse(outputs: SeriesView, targets: SeriesView) -> f64 {
+    Zip::from(outputs).and(targets).fold(0.0, |sum, output, target| sum + (output - target).powi(2))
+        / targets.len() as f64
+}
+
+/// The variance over time, averaged over the channels.
+pub fn variance(series: SeriesView) -> f64 {
+    series.var_axis(Axis(0), 0.0).sum() / series.ncols() as f64
+}
+
+/// `nrmse`, `nmse` and `mse`, given the variance that normalises them.
+pub fn squared_errors(mse: f64, variance: f64) -> Scores {
+    vec![("nrmse", (mse / variance).sqrt()), ("nmse", mse / variance), ("mse", mse)]
+}
+
+/// [`squared_errors`], normalised by the targets' own variance.
+pub fn regression(outputs: SeriesView, targets: SeriesView) -> Scores {
+    squared_errors(mse(outputs, targets), variance(targets))
+}
+
+/// Each channel's squared correlation; 0 where either side is constant.
+pub fn squared_correlations(outputs: SeriesView, targets: SeriesView) -> Array1<f64> {
+    let mean = |series: SeriesView| series.sum_axis(Axis(0)) / series.nrows() as f64;
+    let (output_mean, target_mean) = (mean(outputs), mean(targets));
+    let mut sums = Array1::from_elem(targets.ncols(), [0.0; 3]);
+    for (outputs, targets) in outputs.rows().into_iter().zip(targets.rows()) {
+        Zip::from(&mut sums).and(outputs).and(targets).and(&output_mean).and(&target_mean).for_each(
+            |sums, output, target, output_mean, target_mean| {
+                let (x, y) = (output - output_mean, target - target_mean);
+                *sums = [sums[0] + x * y, sums[1] + x * x, sums[2] + y * y];
+            },
+        );
+    }
+    sums.mapv(|[xy, xx, yy]| if xx * yy > 0.0 { xy * xy / (xx * yy) } else { 0.0 })
+}

@@ -1,0 +1,61 @@
+use echobench_core::{Drive, Predictor, Problem, Result, Scores, Sequence, SeriesView, Split, Training};
+use ndarray::s;
+
+use crate::metrics;
+
+/// Steps of each part of a series, in the order in which they follow each other.
+#[derive(Clone, Copy, Debug)]
+pub struct Lengths {
+    pub washout: usize,
+    pub training: usize,
+    pub validation: usize,
+    pub test: usize,
+}
+
+impl Lengths {
+    pub const fn total(self) -> usize {
+        self.washout + self.training + self.validation + self.test
+    }
+}
+
+/// The model is given every input, and each output after the washout is scored.
+pub struct Driven {
+    training: Training,
+    validation: Sequence,
+    test: Sequence,
+    /// Scores outputs against targets.
+    pub scoring: fn(SeriesView, SeriesView) -> Scores,
+    pub facts: Scores,
+}
+
+impl Driven {
+    /// Cuts a series of `lengths.total()` steps. A held-out part washes out on the steps before it.
+    pub fn new(series: &Sequence, lengths: Lengths, drive: Drive) -> Self {
+        let Lengths { washout, training, validation, .. } = lengths;
+        Self {
+            training: Training::single(series.slice(0..washout + training), washout, drive),
+            validation: series.slice(training..washout + training + validation),
+            test: series.slice(training + validation..lengths.total()),
+            scoring: metrics::regression,
+            facts: Scores::new(),
+        }
+    }
+}
+
+impl Problem for Driven {
+    fn training(&self) -> &Training {
+        &self.training
+    }
+
+    fn score(&self, predictor: &mut dyn Predictor, split: Split) -> Result<Scores> {
+        let held_out = if split == Split::Test { &self.test } else { &self.validation };
+        predictor.reset()?;
+        let outputs = predictor.predict(held_out.inputs.view())?;
+        let scored = s![self.training.washout.., ..];
+        Ok((self.scoring)(outputs.slice(scored), held_out.targets.slice(scored)))
+    }
+
+    fn facts(&self) -> Scores {
+        self.facts.clone()
+    }
+}
