@@ -1,0 +1,68 @@
+use echobench_core::folder::Data;
+use echobench_core::{Result, Seed};
+
+use crate::Record;
+
+/// What one trial is expected to take on one core. It orders the work and estimates time left; it
+/// never limits a trial.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cost {
+    pub seconds: f64,
+    pub mebibytes: f64,
+}
+
+/// One repetition of a case.
+///
+/// Neither seed depends on the case's name. Cases with the same task therefore see the same data,
+/// and cases with the same model the same random weights, so that comparisons are paired.
+#[derive(Clone, Copy, Debug)]
+pub struct Trial {
+    pub index: usize,
+    /// From the run's seed, the study, the task and the index.
+    pub data_seed: Seed,
+    /// From the run's seed, the study, the model and the index.
+    pub model_seed: Seed,
+}
+
+type Measure = dyn Fn(&Trial, &mut Record) -> Result<()> + Send + Sync;
+
+/// One experimental condition, and how to measure it once.
+pub struct Case {
+    /// Unique within its study.
+    pub name: String,
+    pub task: String,
+    pub model: String,
+    pub trials: usize,
+    pub data: Data,
+    pub cost: Cost,
+    pub(crate) measure: Box<Measure>,
+}
+
+impl Case {
+    pub fn new(
+        name: impl Into<String>,
+        task: impl Into<String>,
+        model: impl Into<String>,
+        trials: usize,
+        measure: impl Fn(&Trial, &mut Record) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            task: task.into(),
+            model: model.into(),
+            trials,
+            data: Data::Published,
+            cost: Cost { seconds: 0.005, mebibytes: 8.0 },
+            measure: Box::new(measure),
+        }
+    }
+
+    /// The [`Cost`] of one trial.
+    pub fn cost(self, seconds: f64, mebibytes: f64) -> Self {
+        Self { cost: Cost { seconds, mebibytes }, ..self }
+    }
+
+    pub fn stand_in(self, stand_in: bool) -> Self {
+        Self { data: Data::of(stand_in), ..self }
+    }
+}
