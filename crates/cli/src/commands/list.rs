@@ -1,0 +1,78 @@
+use anyhow::Result;
+use echobench_core::{ModelInfo, Parameter, TaskInfo};
+use echobench_runner::StudyInfo;
+
+use crate::terminal::{print, print_json, print_table};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Catalogue {
+    Studies,
+    Tasks,
+    Models,
+}
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    catalogue: Catalogue,
+    /// Print one JSON array
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(Arguments { catalogue, json }: Arguments) -> Result<()> {
+    match catalogue {
+        Catalogue::Studies => {
+            let studies: Vec<_> = echobench_studies::registry().iter().map(|study| study.info()).collect();
+            if json {
+                print_json(&studies)
+            } else {
+                print_table(&["study", "question", "source"], studies.iter().map(study_row))
+            }
+        }
+        Catalogue::Tasks => {
+            let tasks: Vec<_> = echobench_tasks::registry().iter().map(|task| task.info()).collect();
+            let header = ["task", "version", "metric", "summary", "source"];
+            if json { print_json(&tasks) } else { print_table(&header, tasks.iter().map(task_row)) }
+        }
+        Catalogue::Models => {
+            let models: Vec<_> = echobench_models::registry().iter().map(|model| model.info()).collect();
+            if json { print_json(&models) } else { print_models(&models) }
+        }
+    }?;
+    Ok(())
+}
+
+fn study_row(study: &StudyInfo) -> Vec<String> {
+    [study.id, study.question, study.source].map(String::from).into()
+}
+
+fn task_row(task: &TaskInfo) -> Vec<String> {
+    let summary = format!("{}{}", task.summary, if task.stand_in { " (stand-in data)" } else { "" });
+    vec![task.id.clone(), task.version.to_string(), task.metric.name.into(), summary, task.source.clone()]
+}
+
+fn parameter_row(parameter: &Parameter) -> Vec<String> {
+    let default = parameter.default.as_ref().map_or("unset".into(), ToString::to_string);
+    let search = parameter.search.map_or(String::new(), |range| range.to_string());
+    vec![parameter.name.clone(), default, search, format!("{} ({})", parameter.meaning, parameter.domain)]
+}
+
+/// A model lists only the parameters in which it differs from the first of its family.
+fn print_models(models: &[ModelInfo]) -> std::io::Result<()> {
+    for model in models {
+        print(format_args!("{}: {} [{}]", model.id, model.summary, model.source))?;
+        let names = |model: &ModelInfo| model.parameters.iter().map(|p| p.name.clone()).collect::<Vec<_>>();
+        let alike = |other: &&ModelInfo| other.family == model.family && names(other) == names(model);
+        let first = models.iter().find(alike).filter(|first| first.id != model.id);
+        let own: Vec<_> =
+            model.parameters.iter().filter(|p| first.is_none_or(|first| !first.parameters.contains(p))).collect();
+        if let Some(first) = first {
+            print(format_args!(" Parameters as for {}{}", first.id, if own.is_empty() { "." } else { ", but:" }))?;
+        }
+        if !own.is_empty() {
+            print_table(&["parameter", "default", "searched", "meaning"], own.into_iter().map(parameter_row))?;
+        }
+        print("")?;
+    }
+    Ok(())
+}

@@ -1,0 +1,5 @@
+pub mod generate;
+pub mod list;
+pub mod report;
+pub mod reproduce;
+pub mod speed;
