@@ -3,6 +3,7 @@
 //! Generated data is the same to the byte on every system: it uses `libm` and never fuses a
 //! multiply with an add.
 
+pub mod audio;
 pub mod export;
 mod forecast;
 mod mackey_glass;
