@@ -3,6 +3,7 @@
 mod dynamics;
 mod feed_forward;
 mod leaderboard;
+mod memory;
 pub mod workloads;
 
 use std::sync::Arc;
@@ -17,6 +18,7 @@ pub const CORPORA: &[&str] = &[];
 pub fn registry() -> Vec<Arc<dyn Study>> {
     let mut studies = feed_forward::studies();
     studies.push(Arc::new(dynamics::Dynamics));
+    studies.extend(memory::studies());
     studies.push(Arc::new(leaderboard::Leaderboard));
     studies
 }

@@ -1,6 +1,7 @@
 //! The fixed jobs on which speed is compared with other libraries. Each calls the code that the
 //! studies call.
 
+mod memory;
 mod reservoir;
 
 use std::time::Instant;
@@ -21,6 +22,7 @@ pub struct Workload {
 pub fn registry() -> Vec<Workload> {
     let mut workloads = Vec::new();
     workloads.extend(reservoir::WORKLOADS);
+    workloads.push(memory::WORKLOAD);
     workloads
 }
 
