@@ -114,18 +114,6 @@ pub struct ClaimRow {
     pub note: String,
 }
 
-impl ClaimRow {
-    pub fn interval(&self) -> String {
-        if self.low == self.high {
-            "exact".into()
-        } else if self.low.is_finite() || self.high.is_finite() {
-            format!("{} to {}", readable(self.low), readable(self.high))
-        } else {
-            "none".into()
-        }
-    }
-}
-
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TimingRow {
     pub study: String,
@@ -234,5 +222,16 @@ pub fn readable(value: f64) -> String {
     } else {
         let decimals = (2.0 - size.log10().floor()).max(0.0) as usize;
         format!("{value:.decimals$}")
+    }
+}
+
+/// An interval for people to read.
+pub fn interval(low: f64, high: f64) -> String {
+    if low == high {
+        "exact".into()
+    } else if low.is_finite() || high.is_finite() {
+        format!("{} to {}", readable(low), readable(high))
+    } else {
+        "no interval".into()
     }
 }

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use echobench_core::folder::{ClaimRow, Data, Verdict, readable};
+use echobench_core::folder::{ClaimRow, Data, Verdict, interval, readable};
 use echobench_core::{Profile, find_named};
 use echobench_runner::{Context, Cost, Folder, Plan, Run};
 use indicatif::HumanDuration;
@@ -82,7 +82,13 @@ fn print_verdicts(claims: &[ClaimRow]) -> Result<()> {
     let row = |claim: &ClaimRow| {
         let data = if claim.data == Data::StandIn { " (stand-in data)" } else { "" };
         let verdict = format!("{}{data}", claim.verdict);
-        vec![claim.claim.clone(), claim.published.clone(), readable(claim.measured), claim.interval(), verdict]
+        vec![
+            claim.claim.clone(),
+            claim.published.clone(),
+            readable(claim.measured),
+            interval(claim.low, claim.high),
+            verdict,
+        ]
     };
     print_table(&["claim", "published", "measured", "95% interval", "verdict"], claims.iter().map(row))?;
     let count = |verdict: &Verdict| format!("{} {verdict}", claims.iter().filter(|c| c.verdict == *verdict).count());

@@ -1,0 +1,111 @@
+//! The report's tables, from the CSV files.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use echobench_core::folder::{self, Status, interval, readable};
+use echobench_core::{Error, Result};
+use polars::prelude::*;
+use serde::Serialize;
+
+/// A table's row, by column name.
+pub(crate) type Row = BTreeMap<String, String>;
+
+#[derive(Serialize)]
+pub(crate) struct Tables {
+    pub claims: Vec<Row>,
+    /// Trials that did not end `ok`, counted by case, status and reason.
+    pub lost: Vec<Row>,
+    /// Trials and seconds by study.
+    pub effort: Vec<Row>,
+}
+
+const CLAIM_COLUMNS: [&str; 13] = [
+    "claim",
+    "study",
+    "source",
+    "published",
+    "measured",
+    "low",
+    "high",
+    "verdict",
+    "data",
+    "statement",
+    "band",
+    "trials",
+    "note",
+];
+const LOST_COLUMNS: [&str; 4] = ["study", "case", "status", "reason"];
+
+impl Tables {
+    pub(crate) fn read(folder: &Path) -> Result<Self> {
+        Ok(Self {
+            claims: read(&folder.join(folder::CLAIMS), &CLAIM_COLUMNS, claims)?,
+            lost: read(&folder.join(folder::RESULTS), &LOST_COLUMNS, lost)?,
+            effort: read(&folder.join(folder::TIMINGS), &["study", "total_seconds"], effort)?,
+        })
+    }
+}
+
+/// Reads these columns as text, and summarises them.
+fn read(path: &Path, columns: &[&str], summarise: fn(&DataFrame) -> PolarsResult<Vec<Row>>) -> Result<Vec<Row>> {
+    let file = std::fs::File::open(path).map_err(|cause| Error::file(path, cause))?;
+    let columns: Arc<[PlSmallStr]> = columns.iter().map(|name| (*name).into()).collect();
+    let options = CsvReadOptions::default().with_infer_schema_length(Some(0)).with_columns(Some(columns));
+    let frame = options.into_reader_with_file_handle(file).finish();
+    frame.and_then(|frame| summarise(&frame)).map_err(|cause| Error::file(path, cause))
+}
+
+fn row(frame: &DataFrame, index: usize) -> PolarsResult<Row> {
+    let cell = |column: &Column| Ok((column.name().to_string(), column.str()?.get(index).unwrap_or("").to_owned()));
+    frame.columns().iter().map(cell).collect()
+}
+
+fn numbers(frame: &DataFrame, name: &str) -> PolarsResult<Float64Chunked> {
+    frame.column(name)?.strict_cast(&DataType::Float64)?.f64().cloned()
+}
+
+fn claims(frame: &DataFrame) -> PolarsResult<Vec<Row>> {
+    let columns = [numbers(frame, "measured")?, numbers(frame, "low")?, numbers(frame, "high")?];
+    let claim = |index| {
+        let [measured, low, high] = columns.each_ref().map(|column| column.get(index).unwrap_or(f64::NAN));
+        let mut claim = row(frame, index)?;
+        claim.extend([("measured".into(), readable(measured)), ("interval".into(), interval(low, high))]);
+        Ok(claim)
+    };
+    (0..frame.height()).map(claim).collect()
+}
+
+/// The rows that agree in these columns, in the order in which they first appear.
+fn groups(frame: &DataFrame, keys: &[&str]) -> PolarsResult<Vec<DataFrame>> {
+    if frame.height() == 0 {
+        return Ok(Vec::new());
+    }
+    let grouped = frame.group_by_stable(keys.iter().copied())?;
+    let rows = |group| match group {
+        GroupsIndicator::Idx((_, rows)) => frame.take(&IdxCa::from_slice("".into(), rows)),
+        GroupsIndicator::Slice([first, count]) => Ok(frame.slice(first.into(), count as usize)),
+    };
+    grouped.get_groups().iter().map(rows).collect()
+}
+
+fn lost(frame: &DataFrame) -> PolarsResult<Vec<Row>> {
+    let lost = frame.filter(&frame.column("status")?.str()?.not_equal(Status::Ok.to_string().as_str()))?;
+    let count = |group: &DataFrame| {
+        let mut first = row(group, 0)?;
+        first.insert("trials".into(), group.height().to_string());
+        Ok(first)
+    };
+    groups(&lost, &LOST_COLUMNS)?.iter().map(count).collect()
+}
+
+fn effort(frame: &DataFrame) -> PolarsResult<Vec<Row>> {
+    let total = |group: &DataFrame| {
+        let seconds = numbers(group, "total_seconds")?.sum().unwrap_or(0.0);
+        let mut first = row(group, 0)?;
+        first.extend([("trials".into(), group.height().to_string()), ("total_seconds".into(), readable(seconds))]);
+        Ok(first)
+    };
+    groups(frame, &["study"])?.iter().map(total).collect()
+}
