@@ -1,1 +1,1 @@
-
+//! The benchmarks are in `benches/`, and the peers that they are compared with in `peers/`.
