@@ -83,7 +83,7 @@ impl Axis {
     }
 
     pub fn range(self, low: f64, high: f64) -> Self {
-        Self { range: Some((low, high)), ..self }
+        Self { range: (low.is_finite() && high.is_finite()).then_some((low, high)), ..self }
     }
 }
 
@@ -150,9 +150,9 @@ pub enum Mark {
     /// Values from a paper, in a marker that nothing else uses.
     Published(Vec<Point>),
     /// A dashed rule across the panel at this y.
-    Horizontal(f64),
+    Horizontal(#[serde(deserialize_with = "null_as_nan")] f64),
     /// A dashed rule across the panel at this x.
-    Vertical(f64),
+    Vertical(#[serde(deserialize_with = "null_as_nan")] f64),
     /// Cells centred on a full grid of `(x, y, value)`; `colour` describes the colour bar.
     HeatMap {
         cells: Vec<(f64, f64, Option<f64>)>,
@@ -183,7 +183,8 @@ impl Layer {
     }
 
     pub fn heat_map(colour: Axis, cells: impl IntoIterator<Item = (f64, f64, f64)>) -> Self {
-        let cells = cells.into_iter().map(|(x, y, value)| (x, y, value.is_finite().then_some(value)));
+        let placed = cells.into_iter().filter(|(x, y, _)| x.is_finite() && y.is_finite());
+        let cells = placed.map(|(x, y, value)| (x, y, value.is_finite().then_some(value)));
         Self::new("", Mark::HeatMap { cells: cells.collect(), colour })
     }
 

@@ -1,4 +1,4 @@
-use echobench_core::{Domain, Parameter, Result, Settings, ensure};
+use echobench_core::{Domain, Parameter, Result, Settings, ensure, ensure_bounded};
 use echobench_numerics::regression::{Blocks, LinearMap, Ridge, Rls, fit_ridge};
 
 /// The most features that a readout may have; XᵀX then takes 3.2 GB.
@@ -28,6 +28,7 @@ pub(super) fn fit(blocks: &mut dyn Blocks, settings: &Settings) -> Result<Linear
     if settings.text("readout")? == "rls" {
         let mut rls = Rls::new(features, blocks.outputs(), ridge.unwrap_or(RLS_RIDGE), settings.number("forgetting")?)?;
         blocks.replay(&mut |features, targets| {
+            ensure_bounded(features, "the states")?;
             for (features, targets) in features.rows().into_iter().zip(targets.rows()) {
                 rls.update(features, targets);
             }

@@ -1,0 +1,79 @@
+use std::fs;
+use std::sync::Arc;
+
+use echobench_core::folder::Status;
+use echobench_core::{Error, Result};
+use echobench_runner::{Case, Context, Findings, Folder, Plan, Results, Run, Study, StudyInfo, execute};
+
+/// A case for each model name; the name decides how its trials end.
+struct Draws(&'static [&'static str]);
+
+impl Study for Draws {
+    fn info(&self) -> StudyInfo {
+        StudyInfo { id: "draws", title: "", source: "", question: "" }
+    }
+
+    fn cases(&self, _: &Context) -> Result<Vec<Case>> {
+        let case = |&name: &&'static str| {
+            Case::new(name, "task", name, 3, move |trial, record| {
+                match name {
+                    "diverges" => return Err(Error::Diverged("too large".into())),
+                    "skips" => return Err(Error::Inapplicable("no way".into())),
+                    "panics" => panic!("a bug"),
+                    _ => {}
+                }
+                record.value("data", trial.data_seed.rng().normal());
+                record.value("weights", trial.model_seed.rng().normal());
+                Ok(())
+            })
+        };
+        Ok(self.0.iter().map(case).collect())
+    }
+
+    fn conclude(&self, _: &Context, _: &Results) -> Findings {
+        Findings::default()
+    }
+}
+
+fn run(models: &'static [&'static str], threads: usize) -> Run {
+    let plan = Plan::new(vec![Arc::new(Draws(models))], Context::default()).unwrap();
+    Run::conclude(&plan, &execute(&plan.jobs(), threads, &|_| {}).unwrap())
+}
+
+fn values(run: &Run, model: &str, metric: &str) -> Vec<f64> {
+    run.results.iter().filter(|row| row.model == model && row.metric == metric).filter_map(|row| row.value).collect()
+}
+
+#[test]
+fn models_share_data_but_not_weights_and_a_new_case_shifts_nothing() {
+    let (both, alone) = (run(&["a", "b"], 4), run(&["b"], 1));
+    assert_eq!(values(&both, "a", "data"), values(&both, "b", "data"));
+    assert_ne!(values(&both, "a", "weights"), values(&both, "b", "weights"));
+    assert_eq!(both.results[6..], alone.results);
+}
+
+#[test]
+fn a_trial_that_goes_wrong_stops_no_other() {
+    let run = run(&["panics", "diverges", "skips", "a"], 2);
+    let endings: Vec<_> = run.results.iter().step_by(3).map(|row| (row.status, row.reason.as_str())).take(4).collect();
+    let expected = [
+        (Status::Failed, "panicked: a bug"),
+        (Status::Diverged, "too large"),
+        (Status::Skipped, "no way"),
+        (Status::Ok, ""),
+    ];
+    assert_eq!(endings, expected);
+    assert_eq!(run.failures().count(), 3);
+}
+
+#[test]
+fn a_name_cannot_become_a_spreadsheet_formula() {
+    assert_eq!(run(&["=1+1"], 1).results[0].model, "'=1+1");
+}
+
+#[test]
+fn a_folder_with_other_files_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("README.md"), "mine").unwrap();
+    assert!(Folder::claim(folder.path()).err().unwrap().to_string().contains("not empty"));
+}

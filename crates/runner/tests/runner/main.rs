@@ -1,0 +1,3 @@
+mod execution;
+mod statistics;
+mod tuning;

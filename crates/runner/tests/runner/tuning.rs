@@ -1,0 +1,92 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use echobench_core::*;
+use echobench_runner::Record;
+use echobench_runner::tuning::Contender;
+
+/// Predicts its `level`, and diverges above 0.9.
+struct Level;
+struct Constant(f64);
+
+impl Model for Level {
+    fn info(&self) -> ModelInfo {
+        let parameters = vec![Parameter::new("level", Domain::Real, "").default(0.1).search(0.0, 1.0)];
+        ModelInfo { id: "level".into(), family: "test", summary: String::new(), source: String::new(), parameters }
+    }
+
+    fn fit_checked(&self, _: &Training, settings: &Settings, _: Seed) -> Result<Box<dyn Predictor>> {
+        match settings.number("level")? {
+            level if level > 0.9 => Err(Error::Diverged("too high".into())),
+            level => Ok(Box::new(Constant(level))),
+        }
+    }
+}
+
+impl Predictor for Constant {
+    fn inputs(&self) -> usize {
+        1
+    }
+
+    fn outputs(&self) -> usize {
+        1
+    }
+
+    fn trained_parameters(&self) -> usize {
+        0
+    }
+
+    fn reset(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    fn predict_into(&mut self, _: SeriesView, mut outputs: SeriesViewMut) -> Result<()> {
+        outputs.fill(self.0);
+        Ok(())
+    }
+}
+
+/// The best level is 0.6. Counts the scorings, and allows none on the test split.
+struct Target(Training, AtomicUsize);
+
+impl Problem for Target {
+    fn training(&self) -> &Training {
+        &self.0
+    }
+
+    fn score(&self, predictor: &mut dyn Predictor, split: Split) -> Result<Scores> {
+        assert_eq!(split, Split::Validation);
+        self.1.fetch_add(1, Ordering::Relaxed);
+        Ok(vec![("error", (predictor.predict(Series::zeros((1, 1)).view())?[[0, 0]] - 0.6).abs())])
+    }
+}
+
+/// The chosen level, the candidates that diverged, and those that were scored.
+fn tune(contender: &Contender, budget: usize) -> Result<(f64, usize, usize)> {
+    let sequence = Sequence { inputs: Series::zeros((2, 1)), targets: Series::zeros((2, 1)) };
+    let problem = Target(Training::single(sequence, 0, Drive::External), AtomicUsize::new(0));
+    let tuned = contender.tune(&problem, Metric::error("error"), budget, Seed::new(1), &mut Record::default())?;
+    let diverged = tuned.scores.iter().filter(|score| score.is_nan()).count();
+    Ok((tuned.settings.number("level")?, diverged, problem.1.into_inner()))
+}
+
+#[test]
+fn the_search_spends_its_budget_on_validation_data_and_finds_the_optimum() {
+    let contender = Contender::new(Arc::new(Level));
+    let (level, diverged, scored) = tune(&contender, 60).unwrap();
+    assert!((level - 0.6).abs() < 0.02, "{level}");
+    assert!(diverged > 0);
+    assert_eq!(diverged + scored, 60);
+    assert_eq!(tune(&contender, 1).unwrap(), (0.1, 0, 1), "the defaults come first");
+}
+
+#[test]
+fn fixed_values_and_own_ranges_are_kept() {
+    let mut contender = Contender::new(Arc::new(Level));
+    contender.ranges.insert("level".into(), SearchRange { min: 0.0, max: 0.3, log: false });
+    assert!((0.25..=0.3).contains(&tune(&contender, 30).unwrap().0));
+    contender.fixed = Settings::new().with("level", 0.8);
+    assert_eq!(tune(&contender, 30).unwrap(), (0.8, 0, 1));
+    contender.fixed = Settings::new().with("level", 0.95);
+    assert!(matches!(tune(&contender, 30), Err(Error::Diverged(_))));
+}
