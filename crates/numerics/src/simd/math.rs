@@ -2,7 +2,7 @@
 //!
 //! The coefficients are least-squares fits at Chebyshev nodes, made in 120-digit arithmetic.
 
-use std::f64::consts::LOG2_E;
+use std::f64::consts::{FRAC_PI_2, LOG2_E};
 
 use super::{Lanes, Simd};
 
@@ -58,6 +58,22 @@ const LOG_ERFC: [f64; 17] = [
     1.689635903442928e-11,
 ];
 
+/// (asin(x) − x)/x³ in x², on |x| ≤ ½.
+const ASIN_TAIL: [f64; 12] = [
+    0.16666666666665406,
+    0.07500000000334901,
+    0.04464285683119154,
+    0.030381958992268913,
+    0.022371761908616495,
+    0.01735964294164298,
+    0.013885868265586491,
+    0.012164970640893122,
+    0.00654651661791214,
+    0.019477305521095438,
+    -0.016144303807402175,
+    0.031857655432785674,
+];
+
 /// ln 2 in two parts; the first has so few bits that its multiples are exact.
 const LN_2_HIGH: f64 = 0.6931471803691238;
 const LN_2_LOW: f64 = 1.9082149292705877e-10;
@@ -100,6 +116,17 @@ pub fn erf<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     let (shifted, fraction) = reduce_exp((size - 1.0).polynomial(&LOG_ERFC));
     let tail = (fraction + 1.0).mul_add(-shifted.low_bits_as_exponent(), x.constant(1.0));
     size.select_above(x.constant(1.0), tail, centre).with_sign_of(x)
+}
+
+/// NaN beyond ±1.
+#[inline(always)]
+pub fn asin<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let (size, half) = (x.abs(), x.constant(0.5));
+    // Above ½, asin(x) = π/2 − 2 asin(√((1 − x)/2)).
+    let folded = size.mul_add(x.constant(-0.5), half);
+    let (square, root) = (size.select_above(half, folded, size * size), size.select_above(half, folded.sqrt(), size));
+    let angle = (root * square).mul_add(square.polynomial(&ASIN_TAIL), root);
+    size.select_above(half, angle.mul_add(x.constant(-2.0), x.constant(FRAC_PI_2)), angle).with_sign_of(x)
 }
 
 /// 1/(1 + e⁻ˣ).

@@ -11,4 +11,4 @@ pub mod math;
 pub use aligned::{AlignedVec, PADDING};
 pub use lanes::Lanes;
 pub use level::Level;
-pub use pulp::{Simd, WithSimd};
+pub use pulp::{Scalar, Simd, WithSimd};
