@@ -1,6 +1,7 @@
 //! Every model family, one model or topology to a file. Nothing here knows a task.
 
 pub mod baselines;
+pub mod kernels;
 pub mod reservoirs;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ pub use reservoirs::ReservoirModel;
 pub fn registry() -> Vec<Arc<dyn Model>> {
     let mut models = baselines::models();
     models.extend(reservoirs::models());
+    models.extend(kernels::models());
     models
 }
 

@@ -1,6 +1,7 @@
 //! The fixed jobs on which speed is compared with other libraries. Each calls the code that the
 //! studies call.
 
+mod gram;
 mod memory;
 mod reservoir;
 
@@ -23,6 +24,7 @@ pub fn registry() -> Vec<Workload> {
     let mut workloads = Vec::new();
     workloads.extend(reservoir::WORKLOADS);
     workloads.push(memory::WORKLOAD);
+    workloads.push(gram::WORKLOAD);
     workloads
 }
 

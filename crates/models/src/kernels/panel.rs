@@ -1,0 +1,72 @@
+//! Frames laid side by side, so that each vector lane follows another pair of windows.
+
+use echobench_numerics::simd::{AlignedVec, Lanes, Level, Simd, WithSimd};
+
+use super::Kernel;
+use super::windows::Frames;
+
+/// Frames in a panel. With 39 channels it still fits the fastest cache.
+pub(super) const WIDTH: usize = 64;
+
+/// Dot products that are summed at once, to hide the latency of each.
+const ACCUMULATORS: usize = 8;
+
+/// Up to [`WIDTH`] frames: a row of their powers, then a row for each channel.
+#[derive(Clone, Debug)]
+pub(super) struct Panel(AlignedVec);
+
+impl Panel {
+    pub fn new(frames: &Frames, places: impl Iterator<Item = usize>) -> Self {
+        let mut rows = AlignedVec::zeros((1 + frames.channels) * WIDTH);
+        for (lane, place) in places.enumerate() {
+            let values = std::iter::once(&frames.powers[place]).chain(frames.frame(place));
+            rows[lane..].iter_mut().step_by(WIDTH).zip(values).for_each(|(slot, value)| *slot = *value);
+        }
+        Self(rows)
+    }
+
+    /// The kernel's terms between one frame and each of this panel's.
+    #[inline(always)]
+    pub fn terms<S: Simd>(&self, simd: S, kernel: &Kernel, frames: &Frames, place: usize, terms: &mut [S::f64s]) {
+        let width = WIDTH / S::F64_LANES;
+        let (powers, channels) = S::as_simd_f64s(&self.0).0.split_at(width);
+        for (group, dots) in terms[..width].as_chunks_mut::<ACCUMULATORS>().0.iter_mut().enumerate() {
+            let mut sums = [Lanes::splat(simd, 0.0); ACCUMULATORS];
+            for (value, channel) in frames.frame(place).iter().zip(channels.chunks_exact(width)) {
+                let (value, others) = (Lanes::splat(simd, *value), &channel.as_chunks::<ACCUMULATORS>().0[group]);
+                for lane in 0..ACCUMULATORS {
+                    sums[lane] = value.mul_add(Lanes::new(simd, others[lane]), sums[lane]);
+                }
+            }
+            for lane in 0..ACCUMULATORS {
+                dots[lane] = sums[lane].raw;
+            }
+        }
+        kernel.prepare(simd, terms, frames.powers[place], powers);
+    }
+}
+
+/// ‖s‖² of each frame, rounded exactly as a panel's s·s is, so that equal frames are at distance 0.
+pub(super) fn powers(values: &[f64], channels: usize) -> Vec<f64> {
+    Level::current().dispatch(Powers { values, channels })
+}
+
+struct Powers<'a> {
+    values: &'a [f64],
+    channels: usize,
+}
+
+impl WithSimd for Powers<'_> {
+    type Output = Vec<f64>;
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, _: S) -> Vec<f64> {
+        let mut powers = vec![0.0; self.values.len() / self.channels];
+        for (power, frame) in powers.iter_mut().zip(self.values.chunks_exact(self.channels)) {
+            for value in frame {
+                *power = if S::IS_SCALAR { value * value + *power } else { value.mul_add(*value, *power) };
+            }
+        }
+        powers
+    }
+}

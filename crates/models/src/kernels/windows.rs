@@ -1,0 +1,119 @@
+use std::sync::Arc;
+
+use echobench_core::{Result, SeriesView, ensure};
+use ndarray::ArrayView3;
+
+use super::Kernel;
+use super::depth::check_depth;
+use super::panel::powers;
+
+/// Frames in a row, with each one's ‖s‖².
+#[derive(Debug)]
+pub(super) struct Frames {
+    values: Vec<f64>,
+    pub powers: Vec<f64>,
+    pub channels: usize,
+}
+
+impl Frames {
+    pub fn new(values: Vec<f64>, channels: usize) -> Self {
+        Self { powers: powers(&values, channels), values, channels }
+    }
+
+    /// The sequences one after another, each behind `padding` frames of zeros, and the places of the
+    /// frames that are not padding.
+    pub fn padded(sequences: &[SeriesView], padding: usize) -> Result<(Self, Vec<usize>)> {
+        let channels = sequences.first().map_or(0, SeriesView::ncols);
+        ensure!(channels > 0, "a kernel needs at least one sequence with at least one input column");
+        let (mut values, mut places) = (Vec::new(), Vec::new());
+        for (number, sequence) in (1..).zip(sequences) {
+            ensure!(sequence.ncols() == channels, "sequence {number} has {} columns, not {channels}", sequence.ncols());
+            let start = values.len() / channels + padding;
+            values.resize(start * channels, 0.0);
+            values.extend(sequence);
+            places.extend(start..start + sequence.nrows());
+        }
+        Ok((Self::new(values, channels), places))
+    }
+
+    #[inline(always)]
+    pub fn frame(&self, place: usize) -> &[f64] {
+        &self.values[place * self.channels..][..self.channels]
+    }
+}
+
+/// Short sequences of one depth W, each of which is a data point (section 4.6.1). Windows that overlap
+/// or are selected from others share their frames.
+#[derive(Clone, Debug)]
+pub struct Windows {
+    pub(super) frames: Arc<Frames>,
+    /// The place of each window's latest frame.
+    ends: Vec<usize>,
+    depth: usize,
+    stride: usize,
+}
+
+impl Windows {
+    /// From an array of windows × frames × channels, with the oldest frame first.
+    pub fn independent(windows: ArrayView3<f64>) -> Result<Self> {
+        let (count, depth, channels) = windows.dim();
+        check_depth(depth)?;
+        ensure!(channels > 0, "a kernel needs at least one input column");
+        let frames = Arc::new(Frames::new(windows.iter().copied().collect(), channels));
+        Ok(Self { frames, ends: (1..=count).map(|number| number * depth - 1).collect(), depth, stride: 1 })
+    }
+
+    /// The window that ends at each frame of each sequence. It holds every `stride`th frame, and zeros
+    /// before its sequence begins.
+    pub fn of_series(sequences: &[SeriesView], depth: usize, stride: usize) -> Result<Self> {
+        check_depth(depth)?;
+        ensure!(stride > 0, "the stride must be at least 1");
+        check_depth(stride.saturating_mul(depth))?;
+        let (frames, ends) = Frames::padded(sequences, (depth - 1) * stride)?;
+        Ok(Self { frames: Arc::new(frames), ends, depth, stride })
+    }
+
+    /// The windows at these indices, which must be below [`Self::len`].
+    pub fn select(&self, indices: impl IntoIterator<Item = usize>) -> Self {
+        let ends = indices.into_iter().map(|index| self.ends[index]).collect();
+        Self { frames: self.frames.clone(), ends, ..*self }
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    pub fn channels(&self) -> usize {
+        self.frames.channels
+    }
+
+    /// The latest `depth` frames of each window.
+    pub(super) fn shortened(&self, depth: usize) -> Self {
+        Self { depth: depth.min(self.depth), ..self.clone() }
+    }
+
+    /// Where a window's frame lies; step 0 is the oldest.
+    #[inline(always)]
+    pub(super) fn place(&self, window: usize, step: usize) -> usize {
+        self.ends[window] - (self.depth - 1 - step) * self.stride
+    }
+
+    /// The gains of these windows, step by step. Windows are the inner loop so that their chains of
+    /// dependent operations overlap.
+    pub(super) fn gains(&self, kernel: &Kernel, windows: std::ops::Range<usize>) -> Vec<f64> {
+        let (mut own, mut gains) = (vec![0.0; windows.len()], Vec::with_capacity(windows.len() * self.depth));
+        for step in 0..self.depth {
+            let powers = windows.clone().map(|window| self.frames.powers[self.place(window, step)]);
+            gains.extend(own.iter_mut().zip(powers).map(|(own, power)| kernel.gain(own, power)));
+        }
+        gains
+    }
+}
