@@ -32,6 +32,8 @@ enum Command {
     Report(commands::report::Arguments),
     /// Time the standard workloads on one thread
     Speed(commands::speed::Arguments),
+    /// Remake the embedded speech from the festvox-ru voice
+    EmbedPhonemes(commands::embed_phonemes::Arguments),
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
@@ -42,6 +44,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Generate(arguments) => commands::generate::run(arguments),
         Command::Report(arguments) => commands::report::run(arguments),
         Command::Speed(arguments) => commands::speed::run(arguments),
+        Command::EmbedPhonemes(arguments) => commands::embed_phonemes::run(arguments),
     }
 }
 

@@ -11,6 +11,7 @@ mod melody;
 mod memory;
 pub mod metrics;
 mod narma;
+pub mod phonemes;
 pub mod protocol;
 mod santa_fe;
 mod sine;

@@ -1,11 +1,14 @@
 //! Audio files and the speech front end.
 
+mod mfcc;
 mod riff;
 mod sphere;
 
 use std::path::Path;
 
 use echobench_core::{Error, Result};
+
+pub use mfcc::{CEPSTRA, cepstra, frame_centre, with_deltas};
 
 /// The largest audio file that is read: nine hours of 16-bit speech at 16 kHz.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;

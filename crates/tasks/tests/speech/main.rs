@@ -1,2 +1,4 @@
 mod audio;
 mod files;
+mod mfcc;
+mod phonemes;

@@ -1,0 +1,32 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use echobench_tasks::phonemes::Listing;
+
+use crate::terminal::print;
+
+const UTTERANCES: usize = 80;
+const MAX_BYTES: usize = 3_000_000;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The voice's folder, with wav/ and lab/ in it
+    #[arg(default_value = "/usr/share/festival/voices/russian/msu_ru_nsh_clunits")]
+    voice: PathBuf,
+    /// The file to write
+    #[arg(long, value_name = "FILE", default_value = "data/phonemes/festvox-ru.npz")]
+    out: PathBuf,
+}
+
+pub fn run(Arguments { voice, out }: Arguments) -> Result<()> {
+    ensure!(
+        voice.is_dir(),
+        "{} is not a folder; install Debian's festvox-ru, or name its voice folder",
+        voice.display()
+    );
+    let corpus = Listing::find(&voice)?.thinned(UTTERANCES).load()?;
+    let (bytes, count) = (corpus.to_archive()?, corpus.utterances.len());
+    ensure!(bytes.len() <= MAX_BYTES, "the features take {} bytes; at most {MAX_BYTES} may be embedded", bytes.len());
+    std::fs::write(&out, &bytes).with_context(|| format!("cannot write {}", out.display()))?;
+    Ok(print(format_args!("Wrote {count} utterances in {} bytes to {}", bytes.len(), out.display()))?)
+}

@@ -1,0 +1,144 @@
+//! A corpus on disk: a TIMIT tree, or Festival's wav/ and lab/ folders.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use echobench_core::{Error, Result};
+use rayon::prelude::*;
+use walkdir::WalkDir;
+
+use super::labels::{self, Format};
+use super::{Corpus, Utterance};
+use crate::audio;
+
+/// TIMIT's training and test utterances, without the dialect sentences.
+const WHOLE_TIMIT: (usize, usize) = (3696, 1344);
+
+/// Every speaker reads these two, so they would put the test sentences in the training set.
+const DIALECT_SENTENCES: [&str; 2] = ["sa1", "sa2"];
+
+/// Voting needs a machine for each pair of phones.
+const MAX_PHONES: usize = 255;
+
+#[derive(Clone, Debug)]
+struct Entry {
+    audio: PathBuf,
+    labels: PathBuf,
+    format: Format,
+    speaker: String,
+    test: bool,
+}
+
+/// The utterances in a folder, in order of their names. No file has been opened yet.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    folder: PathBuf,
+    entries: Vec<Entry>,
+}
+
+/// The files below a folder, by their relative paths in lower case. Hidden ones are left out.
+fn files_below(folder: &Path) -> Result<BTreeMap<PathBuf, PathBuf>> {
+    let visible =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut files = BTreeMap::new();
+    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
+        let path = entry.map_err(|cause| Error::file(folder, cause))?.into_path();
+        files.insert(path.strip_prefix(folder).unwrap_or(&path).as_os_str().to_ascii_lowercase().into(), path);
+    }
+    Ok(files)
+}
+
+impl Listing {
+    /// Pairs each `.phn` or `.lab` file with the `.wav` or `.sph` file of the same name, in any case. The
+    /// corpus has its own split if it has both a `train` and a `test` folder.
+    pub fn find(folder: impl AsRef<Path>) -> Result<Self> {
+        let folder = folder.as_ref();
+        let files = files_below(folder)?;
+        let has = |name: &Path, extension: &str| name.extension().is_some_and(|found| found == extension);
+        let (format, extension) = match files.keys().any(|name| has(name, "phn")) {
+            true => (Format::Timit, "phn"),
+            false => (Format::Festival, "lab"),
+        };
+        let is_dialect = |name: &Path| {
+            format == Format::Timit && DIALECT_SENTENCES.iter().any(|stem| name.file_stem() == Some(stem.as_ref()))
+        };
+        let labelled = || files.iter().filter(|(name, _)| has(name, extension) && !is_dialect(name));
+        let under = |name: &Path, part: &str| name.iter().any(|component| component == part);
+        let own_split = ["train", "test"].iter().all(|part| labelled().any(|(name, _)| under(name, part)));
+
+        let entry = |(name, labels): (&PathBuf, &PathBuf)| {
+            let in_wav: PathBuf = name.iter().map(|part| if part == "lab" { "wav".as_ref() } else { part }).collect();
+            let mut candidates = [name, &in_wav]
+                .into_iter()
+                .flat_map(|name| ["wav", "sph", "wav.wav"].map(|end| name.with_extension(end)));
+            let audio = candidates.find_map(|candidate| files.get(&candidate));
+            Ok(Entry {
+                audio: audio
+                    .ok_or_else(|| Error::file(labels, "no .wav or .sph file of the same name goes with it"))?
+                    .clone(),
+                labels: labels.clone(),
+                format,
+                speaker: name.parent().unwrap_or(name).to_string_lossy().into_owned(),
+                test: own_split && under(name, "test"),
+            })
+        };
+        let entries: Vec<Entry> = labelled().map(entry).collect::<Result<_>>()?;
+        if entries.is_empty() {
+            let expected = "holds no labelled speech; expected a TIMIT tree with .phn files, or wav/ and lab/ folders";
+            return Err(Error::file(folder, expected));
+        }
+        Ok(Self { folder: folder.to_owned(), entries })
+    }
+
+    /// Whether this is the corpus of the thesis rather than a stand-in.
+    pub fn is_whole_timit(&self) -> bool {
+        let test = self.entries.iter().filter(|entry| entry.test).count();
+        self.entries[0].format == Format::Timit && (self.entries.len() - test, test) == WHOLE_TIMIT
+    }
+
+    /// At most `count` of the utterances, evenly spread.
+    pub fn thinned(mut self, count: usize) -> Self {
+        let (total, count) = (self.entries.len(), count.clamp(1, self.entries.len()));
+        self.entries = (0..count).map(|index| self.entries[index * total / count].clone()).collect();
+        self
+    }
+
+    /// Reads every file and computes the cepstra. A frame gets the phone at its middle.
+    pub fn load(&self) -> Result<Corpus> {
+        let read = |entry: &Entry| {
+            let sound = audio::read(&entry.audio)?;
+            let segments = labels::read(&entry.labels, entry.format, &sound, &entry.audio)?;
+            Ok((audio::cepstra(&sound).map_err(|cause| Error::file(&entry.audio, cause))?, segments, sound.rate))
+        };
+        // Collected in two steps, so that the first bad file is the one named on any number of threads.
+        let read: Vec<Result<_>> = self.entries.par_iter().map(read).collect();
+        let read: Vec<_> = read.into_iter().collect::<Result<_>>()?;
+        if let Some((entry, (.., rate))) = self.entries.iter().zip(&read).find(|(_, other)| other.2 != read[0].2) {
+            let (first, usual) = (self.entries[0].audio.display(), read[0].2);
+            return Err(Error::file(
+                &entry.audio,
+                format!("sampled at {rate} Hz, but {first} at {usual} Hz; resample to one rate"),
+            ));
+        }
+
+        let phones: BTreeSet<&String> =
+            read.iter().flat_map(|file| &file.1).flat_map(|segment| &segment.phone).collect();
+        let phones: Vec<String> = phones.into_iter().cloned().collect();
+        if phones.len() > MAX_PHONES {
+            return Err(Error::file(
+                &self.folder,
+                format!("{} different phones; the limit is {MAX_PHONES}", phones.len()),
+            ));
+        }
+        let utterances = self.entries.iter().zip(read).map(|(entry, (cepstra, segments, rate))| {
+            let label = |frame| {
+                let time = audio::frame_centre(frame, rate);
+                let segment = segments.get(segments.partition_point(|segment| segment.end <= time))?;
+                phones.binary_search(segment.phone.as_ref().filter(|_| segment.start <= time)?).ok()
+            };
+            let labels = (0..cepstra.nrows()).map(label).collect();
+            Utterance { speaker: entry.speaker.clone(), test: entry.test, cepstra, labels }
+        });
+        Ok(Corpus { utterances: utterances.collect(), phones })
+    }
+}
