@@ -16,6 +16,7 @@ pub mod protocol;
 mod santa_fe;
 mod sine;
 mod sunspots;
+pub mod table;
 
 use std::sync::Arc;
 

@@ -1,0 +1,109 @@
+use std::io::Read;
+
+use echobench_core::{Error, Result, Series, ensure};
+use ndarray::{Axis, ShapeBuilder};
+use ndarray_npy::npy::header::Header;
+
+use super::{selection, unreadable};
+use crate::MAX_VALUES;
+
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+/// Values that are converted at a time, so that the file is never held twice.
+const BLOCK_VALUES: usize = 1 << 14;
+
+pub(super) fn read(mut reader: impl Read, columns: &[&str]) -> Result<Series> {
+    let header = Header::from_reader(&mut reader).map_err(unreadable)?;
+    let mut shape = header.shape.clone();
+    if shape.len() > 2 {
+        shape.retain(|length| *length != 1);
+    }
+    ensure!(shape.len() <= 2, "the array has the shape {:?}; expected steps × channels", header.shape);
+    shape.resize(2, 1);
+    let (rows, width) = (shape[0], shape[1]);
+    let count = rows.saturating_mul(width);
+    ensure!((1..=MAX_VALUES).contains(&count), "the array is {rows} × {width}; a table has 1 to {MAX_VALUES} values");
+
+    let descriptor = header.type_descriptor.as_string().map_or("", String::as_str);
+    let (size, convert) = element(descriptor.get(1..).unwrap_or_default()).ok_or_else(|| {
+        Error::Invalid(format!("the array's type is {}; save floats or integers", header.type_descriptor))
+    })?;
+    let (mut values, mut block) = (Vec::new(), vec![0; BLOCK_VALUES * size]);
+    while values.len() < count {
+        let block = &mut block[..BLOCK_VALUES.min(count - values.len()) * size];
+        reader
+            .read_exact(block)
+            .map_err(|_| unreadable(format!("the file ends before its {rows} × {width} values")))?;
+        if descriptor.starts_with('>') {
+            block.chunks_exact_mut(size).for_each(<[u8]>::reverse);
+        }
+        values.extend(block.chunks_exact(size).map(convert));
+    }
+    let shape = (rows, width).set_f(header.layout.is_fortran());
+    let mut values = Series::from_shape_vec(shape, values).expect("every value was read");
+    let picked = selection::resolve(columns, None, width)?;
+    if !columns.is_empty() {
+        values = values.select(Axis(1), &picked);
+    }
+    if !values.fold(true, |finite, value| finite & value.is_finite()) {
+        for ((row, column), value) in values.indexed_iter() {
+            ensure!(
+                value.is_finite(),
+                "row {}, column {}: {value} is not a finite number",
+                row + 1,
+                picked[column] + 1
+            );
+        }
+    }
+    Ok(values)
+}
+
+/// From one element's little-endian bytes to its value.
+type Convert = fn(&[u8]) -> f64;
+
+fn element(code: &str) -> Option<(usize, Convert)> {
+    macro_rules! stored_as {
+        ($kind:ty, $convert:expr) => {
+            (size_of::<$kind>(), |bytes| $convert(<$kind>::from_le_bytes(bytes.try_into().expect("one element"))))
+        };
+    }
+    Some(match code {
+        "f2" => stored_as!(u16, |bits| binary_float(u128::from(bits), 5, 10)),
+        "f4" => stored_as!(f32, f64::from),
+        "f8" => stored_as!(f64, f64::from),
+        "f16" => stored_as!(u128, long_double),
+        "i1" => stored_as!(i8, f64::from),
+        "i2" => stored_as!(i16, f64::from),
+        "i4" => stored_as!(i32, f64::from),
+        "i8" => stored_as!(i64, |value| value as f64),
+        "u1" | "b1" => stored_as!(u8, f64::from),
+        "u2" => stored_as!(u16, f64::from),
+        "u4" => stored_as!(u32, f64::from),
+        "u8" => stored_as!(u64, |value| value as f64),
+        _ => return None,
+    })
+}
+
+/// The file does not say which `long double` it holds; like NumPy, take this machine's.
+fn long_double(bits: u128) -> f64 {
+    if cfg!(target_arch = "x86_64") {
+        // The 80-bit format stores the leading bit, which the others imply.
+        binary_float(((bits >> 64 & 0xffff) << 63) | (bits & (u128::from(u64::MAX) >> 1)), 15, 63)
+    } else {
+        binary_float(bits, 15, 112)
+    }
+}
+
+/// An IEEE 754 number of a width that Rust has no type for.
+fn binary_float(bits: u128, exponent_bits: u32, fraction_bits: u32) -> f64 {
+    let top = (1 << exponent_bits) - 1;
+    let (exponent, fraction) = ((bits >> fraction_bits) as i32 & top, bits & ((1 << fraction_bits) - 1));
+    let size = match exponent {
+        _ if exponent == top && fraction > 0 => f64::NAN,
+        _ if exponent == top => f64::INFINITY,
+        _ => {
+            let significand = fraction | u128::from(exponent > 0) << fraction_bits;
+            libm::scalbn(significand as f64, exponent.max(1) - top / 2 - fraction_bits as i32)
+        }
+    };
+    if bits >> (exponent_bits + fraction_bits) == 1 { -size } else { size }
+}

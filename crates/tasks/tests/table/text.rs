@@ -1,0 +1,158 @@
+use echobench_core::{Seed, Series};
+use ndarray::array;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use crate::{assert_refused, read, read_some};
+
+fn clean() -> Series {
+    array![[0.5, -1.25, 3.0], [0.002, 4.0, -6.5]]
+}
+
+#[test]
+fn files_without_names_read_as_the_clean_one() {
+    for text in [
+        "0.5,-1.25,3\n0.002,4,-6.5",
+        "\u{feff}0.5,-1.25,3\r\n0.002,4,-6.5\r\n",
+        "0.5,-1.25,3\r0.002,4,-6.5\r",
+        "\n\n0.5,-1.25,3\n\n,,\n  \n0.002,4,-6.5\n\n",
+        "0.5\t-1.25\t3\n0.002\t4\t-6.5\n",
+        "   5.0e-01  -1.25e+00\t 3.\n   2.0D-03   +4  −6.5\n",
+        "0,5;-1,25;3\n0,002;4;-6,5\n",
+        "0,5\t-1,25\t3\n0,002\t4\t-6,5\n",
+        "0,5 -1,25 3\n0,002 4 -6,5\n",
+        "\"0,5\",\"-1,25\",3\n\"0,002\",4,\"-6,5\"\n",
+        " 0.5 , -1.25 ,\u{a0}3 \n.002 , 4 , -6.5\n",
+        "0.5,-1.25,3,\n0.002,4,-6.5,\n",
+        ",0.5,-1.25,3\n,0.002,4,-6.5\n",
+        "Weights of run 7\n\n0.5,-1.25,3\n# halfway\n0.002,4,-6.5\n",
+        "Weights,,\n0.5,-1.25,3\n0.002,4,-6.5\n",
+        "% from MATLAB\n0.5 -1.25 3\n0.002 4 -6.5\n",
+    ] {
+        let table = read(text);
+        assert_eq!((table.values, table.names), (clean(), None), "{text:?}");
+    }
+}
+
+#[test]
+fn files_with_names_read_as_the_clean_one() {
+    for text in [
+        "a,b,c\n0.5,-1.25,3\n0.002,4,-6.5\n",
+        "\u{feff}\"a\",\"b\",\"c\"\r\n\"0.5\",\"-1.25\",\"3\"\r\n\"0.002\",\"4\",\"-6.5\"\r\n",
+        "sep=;\nRun 3, second try\n;;\na;b;c\n0,5;-1,25;3\n0,002;4;-6,5\n",
+        "Rate,1000\nGain,2\na,b,c\n0.5,-1.25,3\n0.002,4,-6.5\n",
+        "a,b,c\ns,V,V\n0.5,-1.25,3\n0.002,4,-6.5\n",
+        "# made by savetxt\n# a b c\n0.5 -1.25 3\n0.002 4 -6.5\n",
+        ",a,b,c\n0,0.5,-1.25,3\n1,0.002,4,-6.5\n",
+        ",Unnamed: 0,a,b,c\n0,7,0.5,-1.25,3\n1,9,0.002,4,-6.5\n",
+        "\ta\tb\tc\n2024-01-01 10:00\t0.5\t-1.25\t3\n2024-01-01 11:00\t0.002\t4\t-6.5\n",
+        "\"a\" \"b\" \"c\"\n\"1\" 0.5 -1.25 3\n\"2\" 0.002 4 -6.5\n",
+    ] {
+        let table = read(text);
+        assert_eq!((table.values, table.names), (clean(), Some(["a", "b", "c"].map(String::from).into())), "{text:?}");
+    }
+}
+
+#[test]
+fn other_encodings_give_the_same_numbers() {
+    let text = "\u{feff}µV\tb\tc\r\n0.5\t-1.25\t3\r\n0.002\t4\t-6.5\r\n";
+    let table = read(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_eq!((table.values, &table.names.unwrap()[0][..]), (clean(), "µV"));
+    assert_eq!(read(b"\xb5V,b,c\n0.5,-1.25,3\n0.002,4,-6.5\n").values, clean());
+}
+
+#[test]
+fn the_numbers_that_pandas_uses_as_names_are_no_data() {
+    assert_eq!(read(",0,1,2\n0,0.5,-1.25,3.0\n1,0.002,4.0,-6.5\n").values, clean());
+    assert_eq!(read("0,1,2\n0.5,-1.25,3.0\n0.002,4.0,-6.5\n").values, clean());
+    assert_eq!(read(",0\n0,0.5\n1,2.0\n").values, array![[0.5], [2.0]]);
+    assert_eq!(read(",0,1\n0,3,4\n1,5,6\n").values, array![[3.0, 4.0], [5.0, 6.0]]);
+    assert_eq!(read("0\n0.5\n2.0\n").into_rows(2, "").unwrap(), array![[0.5], [2.0]]);
+    assert_eq!(read("0\n0.5\n2.0\n").into_rows(3, "").unwrap(), array![[0.0], [0.5], [2.0]]);
+    assert_eq!(read("0,1\n0.5,2.0\n").into_square().unwrap(), array![[0.0, 1.0], [0.5, 2.0]]);
+    assert_eq!(read("0,1\n0.5,2.0\n3.0,4.0\n").into_square().unwrap(), array![[0.5, 2.0], [3.0, 4.0]]);
+}
+
+#[test]
+fn one_comma_a_line_is_read_by_the_evidence_or_refused() {
+    assert_eq!(read("volts\n1,5\n2,25\n").values, array![[1.5], [2.25]]);
+    assert_eq!(read("1,5\n-0,25\n").values, array![[1.5], [-0.25]]);
+    assert_eq!(read("1\n2,5\n").values, array![[1.0], [2.5]]);
+    assert_eq!(read("a,b\n1,5\n2,25\n").values, array![[1.0, 5.0], [2.0, 25.0]]);
+    assert_eq!(read("1,-5\n2,25\n").values, array![[1.0, -5.0], [2.0, 25.0]]);
+    assert_eq!(read("0,0\n1,0\n").values, array![[0.0, 0.0], [1.0, 0.0]]);
+    assert_refused(read_some("1,5\n2,25\n", &[]), "decimal comma or two whole numbers");
+}
+
+#[test]
+fn a_fault_is_named_by_line_and_column() {
+    for (text, expected) in [
+        ("a,b\n1.5,2\n\n3,\n4,5\n", "line 4, column 2 (`b`): the cell is blank"),
+        ("1.5,,2\n3,4,5\n", "line 1, column 2: the cell is blank"),
+        (",1.5,2\n3,4,5\n6,7,8\n", "line 1, column 1: the cell is blank"),
+        ("1.5,2,\n3,4,5\n6,7,8\n", "line 1, column 3: the cell is blank"),
+        ("1\t\t2\n3\t4\t5\n", "line 1, column 2: the cell is blank"),
+        ("NaN\n1\n2\n", "line 1, column 1: `NaN` is not a finite number"),
+        ("NA,NA\n1.5,2\n2,3\n", "line 1, column 1: `NA` is not a finite number"),
+        ("1\n#N/A\n2\n", "line 2, column 1: `#N/A` is not a finite number"),
+        ("1.5,2\n#DIV/0!,3\n4,5\n", "line 2, column 1: `#DIV/0!` is not a number"),
+        ("x\n1\n\"\"\n2\n", "line 3, column 1 (`x`): the cell is blank"),
+        ("1.5,x2\n3,4\n5,6\n", "line 1, column 2: `x2` is not a number"),
+        ("0..5\n1\n2\n", "line 1, column 1: `0..5` is not a number"),
+        ("1;2\r\n3;1e999\r\n", "line 2, column 2: `1e999` is not a finite number"),
+        ("1 2 3\n4 5\n6 7 8\n", "line 2 has 2 columns; the other rows have 3"),
+        ("1,2,3\n4,5,6,7\n6,7,8\n1,2,3\n", "line 2 has 4 columns"),
+        ("1,234\t2\n5\t6\n", "could mark decimals or thousands"),
+        ("1,234\t2.5\n5\t6\n", "use one decimal mark"),
+        ("", "no rows of numbers"),
+        ("a,b\n", "no rows of numbers"),
+        ("PK\x03\x04", "zip archive"),
+        ("1\0,\x002\0", "not text"),
+    ] {
+        assert_refused(read_some(text, &[]), expected);
+    }
+}
+
+#[test]
+fn columns_are_picked_by_name_number_or_range() {
+    let text = "date,load,note,price\n2024-01-01,1.5,,7\n2024-01-02,2.5,late,8\n";
+    assert_eq!(read_some(text, &["price", "2"]).unwrap().values, array![[7.0, 1.5], [8.0, 2.5]]);
+    assert_refused(read_some(text, &[]), "line 2, column 1 (`date`): `2024-01-01` is not a number");
+    assert_refused(read_some(text, &["prise"]), "did you mean `price`?");
+    assert_refused(read_some(text, &["0"]), "numbered from 1 to 4");
+    let table = read(",a,b,a\n0,0.5,-1.25,3\n1,0.002,4,-6.5\n");
+    assert_eq!(table.select(&["2-3"]).unwrap().values, array![[-1.25, 3.0], [4.0, -6.5]]);
+    assert_refused(table.select(&["a"]), "2 columns are named `a`");
+    assert_refused(read("1 2\n").select(&["a"]), "no header");
+}
+
+#[test]
+fn a_shape_gets_its_one_sensible_reading_or_is_named() {
+    assert_eq!(read("1,2,4\n").into_series(), array![[1.0], [2.0], [4.0]]);
+    assert_eq!(read("1,2,4\n").into_rows(3, "").unwrap(), array![[1.0], [2.0], [4.0]]);
+    assert_refused(read("1 2\n3 4\n5 6\n").into_rows(4, "one a step"), "is 3 × 2; expected 4 rows, one a step");
+    assert_refused(read("1 2 3\n4 5 6\n").into_rows(3, "one a step"), "save it transposed");
+    assert_refused(read("1 2 3\n4 5 6\n").into_square(), "2 × 3, not square");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn written_numbers_come_back_to_the_bit(
+        seed: u64, rows in 1..1200usize, columns in 1..4usize, named: bool,
+        separator in prop::sample::select(&[",", ";", "\t", "  ", ", "]),
+    ) {
+        let values = Seed::new(seed).rng().normal_matrix(rows, columns);
+        let mut lines = if named { vec![["x", "y", "z"][..columns].join(separator)] } else { vec![] };
+        lines.extend(values.rows().into_iter().map(|row| row.map(f64::to_string).to_vec().join(separator)));
+        prop_assert_eq!(read(lines.join("\n")).values, values);
+    }
+
+    #[test]
+    fn any_text_gives_finite_numbers_or_an_error(text in "([-0-2.,;\t \"#ae−]{0,7}[\n\r]){0,6}") {
+        if let Ok(table) = read_some(text, &[]) {
+            prop_assert!(!table.values.is_empty() && table.values.iter().all(|value| value.is_finite()));
+        }
+    }
+}
