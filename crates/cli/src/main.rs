@@ -1,16 +1,11 @@
 //! The `echobench` command.
 
 mod commands;
-mod manifest;
-mod run;
-mod terminal;
 
-use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use echobench_core::Error;
-use echobench_numerics::simd::Level;
+use echobench::{compare, manifest, run, terminal};
 
 /// A reproducible benchmark suite for reservoir computing.
 #[derive(Parser)]
@@ -24,6 +19,8 @@ struct Cli {
 enum Command {
     /// Run studies, and write a report that sets each published claim beside our measurement
     Reproduce(commands::reproduce::Arguments),
+    /// Compare designs with the baselines, all with the same data and the same tuning
+    Compare(commands::compare::Arguments),
     /// Show the studies, tasks or models, with their sources and parameters
     List(commands::list::Arguments),
     /// Write a task's data as CSV or NPZ
@@ -37,9 +34,9 @@ enum Command {
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
-    Level::from_environment()?;
     match command {
         Command::Reproduce(arguments) => commands::reproduce::run(arguments),
+        Command::Compare(arguments) => commands::compare::run(arguments),
         Command::List(arguments) => commands::list::run(arguments),
         Command::Generate(arguments) => commands::generate::run(arguments),
         Command::Report(arguments) => commands::report::run(arguments),
@@ -49,14 +46,5 @@ fn run(command: Command) -> anyhow::Result<()> {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = run(Cli::parse().command) else {
-        return ExitCode::SUCCESS;
-    };
-    // A reader such as `head` has seen enough.
-    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
-    }
-    eprintln!("error: {error:#}");
-    let usage = matches!(error.downcast_ref(), Some(Error::UnknownName { .. }));
-    ExitCode::from(if usage { 2 } else { 1 })
+    echobench::exit_status(|| run(Cli::parse().command))
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use echobench_runner::{Folder, Job, Outcome, Plan, Run, execute};
-use indicatif::{ProgressBar, ProgressStyle};
+use echobench_runner::{Cost, Folder, Job, Outcome, Plan, Run, execute};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use crate::{manifest, terminal};
 
@@ -18,12 +18,29 @@ pub struct RunOptions {
     /// Trials to run at once [default: all cores]
     #[arg(long, short)]
     jobs: Option<NonZeroU16>,
+    /// Show the trials and their estimated time and memory, and run nothing
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 impl RunOptions {
     pub fn threads(&self) -> usize {
         self.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), |jobs| jobs.get().into())
     }
+}
+
+/// Time and memory in words.
+pub fn describe(cost: Cost) -> [String; 2] {
+    [HumanDuration(Duration::from_secs_f64(cost.seconds.max(1.0))).to_string(), format!("{:.0} MiB", cost.mebibytes)]
+}
+
+pub fn print_estimates(plan: &Plan, threads: usize) -> Result<()> {
+    let jobs = plan.jobs();
+    let row = |name: &str, jobs: &[_]| {
+        [name.to_owned(), jobs.len().to_string()].into_iter().chain(describe(Cost::of(jobs, threads))).collect()
+    };
+    let studies = jobs.chunk_by(|a, b| a.study == b.study).map(|jobs| row(jobs[0].study, jobs));
+    Ok(terminal::print_table(&["study", "trials", "time", "memory"], studies.chain([row("all", &jobs)]))?)
 }
 
 /// Runs every trial, with a progress bar if standard error is a terminal.
@@ -45,11 +62,16 @@ pub fn run_trials(plan: &Plan, threads: usize) -> Result<Vec<Outcome>> {
 /// Writes the result files and draws the report from them.
 pub fn save(plan: &Plan, run: &Run, folder: &Folder) -> Result<()> {
     folder.write(run, manifest::describe(&plan.context))?;
-    Ok(echobench_report::render(folder.path())?)
+    #[cfg(feature = "report")]
+    echobench_report::render(folder.path())?;
+    Ok(())
 }
 
 pub fn print_report_path(folder: &Path) -> Result<()> {
-    Ok(terminal::print(format_args!("Report: {}", folder.join("index.html").display()))?)
+    Ok(terminal::print(match cfg!(feature = "report") {
+        true => format!("Report: {}", folder.join("index.html").display()),
+        false => format!("Results: {0} (draw them with `echobench report {0}`)", folder.display()),
+    })?)
 }
 
 /// An error that quotes the first failed trial, if there is one.

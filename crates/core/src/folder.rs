@@ -1,8 +1,8 @@
 //! The files of a report folder. The runner writes them and the report reads them.
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::Path;
-use std::{fmt, fs};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -18,16 +18,21 @@ pub const RESULTS: &str = "results.csv";
 pub const CLAIMS: &str = "claims.csv";
 /// One [`TimingRow`] a line.
 pub const TIMINGS: &str = "timings.csv";
+/// Written by `compare` only: a line for each task and baseline.
+pub const COMPARISON: &str = "comparison.csv";
+/// The comparison as a Markdown and a LaTeX table, drawn with the report.
+pub const COMPARISON_EXPORTS: [&str; 2] = ["comparison.md", "comparison.tex"];
 /// A list of [`Section`]s.
 pub const SECTIONS: &str = "sections.json";
 /// A [`Manifest`].
 pub const MANIFEST: &str = "manifest.json";
 
 /// Declares an enum together with the word that stands for each variant in files and on screen.
+#[macro_export]
 macro_rules! worded_enum {
     ($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident = $word:literal,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         pub enum $name {
             $($(#[$variant_doc])* #[serde(rename = $word)] $variant,)+
         }
@@ -36,8 +41,8 @@ macro_rules! worded_enum {
             pub const ALL: &[Self] = &[$(Self::$variant),+];
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 formatter.pad(match self { $(Self::$variant => $word,)+ })
             }
         }
@@ -215,8 +220,8 @@ pub fn readable(value: f64) -> String {
         "n/a".to_owned()
     } else if value.is_infinite() {
         if value > 0.0 { "∞" } else { "-∞" }.to_owned()
-    } else if size == 0.0 {
-        "0".to_owned()
+    } else if size < 1e6 && value.fract() == 0.0 {
+        (value as i64).to_string()
     } else if !(1e-3..1e6).contains(&size) {
         format!("{value:.2e}")
     } else {
@@ -234,4 +239,16 @@ pub fn interval(low: f64, high: f64) -> String {
     } else {
         "no interval".into()
     }
+}
+
+const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
+/// Text for a CSV cell: what a spreadsheet would run as a formula gets a leading apostrophe.
+pub fn inert(text: &str) -> String {
+    if text.starts_with(FORMULA_STARTS) { format!("'{text}") } else { text.to_owned() }
+}
+
+/// The inverse of [`inert`].
+pub fn plain(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| text.starts_with(FORMULA_STARTS)).unwrap_or(cell)
 }

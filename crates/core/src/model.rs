@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use crate::{Parameter, Result, Seed, Sequence, Series, SeriesView, SeriesViewMut, Settings, ensure};
+use crate::{Parameter, Parts, Result, Seed, Sequence, Series, SeriesView, SeriesViewMut, Settings, ensure};
 
 /// How a task's inputs relate to its targets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,6 +98,11 @@ pub trait Model: Send + Sync {
     /// Fits checked data with resolved settings. Callers use [`Model::fit`].
     fn fit_checked(&self, training: &Training, settings: &Settings, seed: Seed) -> Result<Box<dyn Predictor>>;
 
+    /// Roughly what a fit and its validation take on a built-in task, as a guide to scheduling.
+    fn typical_seconds(&self, _settings: &Settings) -> f64 {
+        0.3
+    }
+
     /// Checks the data and settings, fills in the defaults, and fits. The predictor starts reset.
     fn fit(&self, training: &Training, settings: &Settings, seed: Seed) -> Result<Box<dyn Predictor>> {
         training.check()?;
@@ -130,6 +135,11 @@ pub trait Predictor: Send {
         let mut outputs = Series::zeros((inputs.nrows(), self.outputs()));
         self.predict_into(inputs, outputs.view_mut())?;
         Ok(outputs)
+    }
+
+    /// The weights that can be exported.
+    fn parts(&self) -> Parts {
+        Parts::new()
     }
 
     /// Whether outputs are class probabilities rather than scores.

@@ -65,13 +65,14 @@ pub enum Domain {
     },
     Choice(Vec<&'static str>),
     Flag,
+    Text,
 }
 
 impl Domain {
-    fn contains(&self, value: &Value) -> bool {
+    pub fn contains(&self, value: &Value) -> bool {
         match (self, value) {
             (_, Value::Number(number)) if !number.is_finite() => false,
-            (Self::Real, Value::Number(_)) | (Self::Flag, Value::Flag(_)) => true,
+            (Self::Real, Value::Number(_)) | (Self::Flag, Value::Flag(_)) | (Self::Text, Value::Text(_)) => true,
             (Self::NonNegative, Value::Number(number)) => *number >= 0.0,
             (Self::Positive, Value::Number(number)) => *number > 0.0,
             (Self::Fraction, Value::Number(number)) => *number > 0.0 && *number <= 1.0,
@@ -94,6 +95,7 @@ impl fmt::Display for Domain {
             Self::Count { min, max } => write!(formatter, "a whole number from {min} to {max}"),
             Self::Choice(names) => write!(formatter, "one of {}", names.join(", ")),
             Self::Flag => write!(formatter, "true or false"),
+            Self::Text => write!(formatter, "text in quotes"),
         }
     }
 }
@@ -145,11 +147,20 @@ pub struct Parameter {
     /// Without a default the parameter may stay unset; `meaning` says what happens then.
     pub default: Option<Value>,
     pub search: Option<SearchRange>,
+    /// It acts on fed-back outputs only, so it is not searched without them.
+    pub needs_feedback: bool,
 }
 
 impl Parameter {
     pub fn new(name: &str, domain: Domain, meaning: &str) -> Self {
-        Self { name: name.to_owned(), meaning: meaning.to_owned(), domain, default: None, search: None }
+        Self {
+            name: name.to_owned(),
+            meaning: meaning.to_owned(),
+            domain,
+            default: None,
+            search: None,
+            needs_feedback: false,
+        }
     }
 
     pub fn default(self, value: impl Into<Value>) -> Self {
@@ -162,6 +173,10 @@ impl Parameter {
 
     pub fn log_search(self, min: f64, max: f64) -> Self {
         Self { search: Some(SearchRange { min, max, log: true }), ..self }
+    }
+
+    pub fn needs_feedback(self) -> Self {
+        Self { needs_feedback: true, ..self }
     }
 
     pub fn check(&self, value: &Value) -> Result<()> {

@@ -1,4 +1,4 @@
-use crate::{ModelInfo, Result, Seed, Series, SeriesView, SeriesViewMut, Settings, ensure};
+use crate::{ModelInfo, Parts, Result, Seed, Series, SeriesView, SeriesViewMut, Settings, ensure};
 
 /// Steps that are run and accumulated at a time, so that memory does not grow with the series.
 pub const BLOCK_STEPS: usize = 512;
@@ -20,6 +20,11 @@ pub trait Reservoir: Send {
 
     /// Switches noise that only training uses. It starts off, and each switch on replays it.
     fn set_training(&mut self, _training: bool) {}
+
+    /// The weights that can be exported.
+    fn parts(&self) -> Parts {
+        Parts::new()
+    }
 
     /// [`Reservoir::advance`] into a new array.
     fn run(&mut self, inputs: SeriesView) -> Result<Series> {

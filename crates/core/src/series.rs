@@ -10,6 +10,9 @@ pub type Series = Array2<f64>;
 pub type SeriesView<'a> = ArrayView2<'a, f64>;
 pub type SeriesViewMut<'a> = ArrayViewMut2<'a, f64>;
 
+/// Named arrays of weights.
+pub type Parts = Vec<(&'static str, Array2<f64>)>;
+
 /// Inputs, and the target that belongs to each row of them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sequence {

@@ -33,6 +33,13 @@ pub struct TaskInfo {
     pub stand_in: bool,
 }
 
+impl TaskInfo {
+    /// The id, with a stand-in labelled.
+    pub fn title(&self) -> String {
+        if self.stand_in { format!("{} (stand-in data)", self.id) } else { self.id.clone() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Split {
     Validation,

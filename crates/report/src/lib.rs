@@ -13,7 +13,7 @@ use echobench_core::{Error, Result};
 /// Writes `figures/*.svg`, `index.html` and `README.md` from the folder's result files.
 pub fn render(folder: &Path) -> Result<()> {
     let (manifest, sections) = (Manifest::read(folder)?, Section::read_all(folder)?);
-    let tables = tables::Tables::read(folder)?;
+    let tables = tables::Tables::read(folder, &manifest)?;
     let write = |name: &str, text: String| {
         let path = folder.join(name);
         let parent = path.parent().unwrap_or(folder);

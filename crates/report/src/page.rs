@@ -1,6 +1,6 @@
 //! The report as HTML and as Markdown, from one set of values.
 
-use echobench_core::folder::{Manifest, Section, Verdict};
+use echobench_core::folder::{COMPARISON_EXPORTS, Manifest, Section, Verdict};
 use echobench_core::{Error, Result};
 use minijinja::{Environment, Value, context};
 
@@ -8,6 +8,11 @@ use crate::tables::Tables;
 
 const PAGES: [(&str, &str); 2] =
     [("index.html", include_str!("../templates/index.html")), ("README.md", include_str!("../templates/README.md.in"))];
+
+const EXPORTS: [(&str, &str); 2] = [
+    (COMPARISON_EXPORTS[0], include_str!("../templates/comparison.md.in")),
+    (COMPARISON_EXPORTS[1], include_str!("../templates/comparison.tex.in")),
+];
 
 /// Each page's file name and text.
 pub(crate) fn render(
@@ -32,11 +37,14 @@ pub(crate) fn render(
     environment.set_trim_blocks(true);
     environment.set_keep_trailing_newline(true);
     environment.add_filter("md", escape_markdown);
+    environment.add_filter("tex", escape_latex);
+    environment.add_template(EXPORTS[0].0, EXPORTS[0].1).map_err(|cause| Error::file(EXPORTS[0].0, cause))?;
     let page = |(name, template): &(&'static str, &str)| {
         let text = environment.render_named_str(name, template, &values).map_err(|cause| Error::file(name, cause))?;
         Ok((*name, text))
     };
-    PAGES.iter().map(page).collect()
+    let exports = EXPORTS.iter().filter(|_| !tables.comparison.is_empty());
+    PAGES.iter().chain(exports).map(page).collect()
 }
 
 /// Keeps text from becoming markup, or from leaving its table cell.
@@ -49,4 +57,23 @@ fn escape_markdown(text: String) -> String {
         escaped.push(if character.is_control() { ' ' } else { character });
     }
     escaped
+}
+
+/// Keeps text from becoming a command, or from leaving its table cell.
+fn escape_latex(text: String) -> String {
+    let escape = |character: char| match character {
+        '\\' => r"\textbackslash{}".to_owned(),
+        '~' => r"\textasciitilde{}".to_owned(),
+        '^' => r"\textasciicircum{}".to_owned(),
+        '<' => r"\textless{}".to_owned(),
+        '>' => r"\textgreater{}".to_owned(),
+        '|' => r"\textbar{}".to_owned(),
+        '∞' => r"$\infty$".to_owned(),
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!(r"\{character}"),
+        // After a row's end, these would be read as its options.
+        '[' | '*' => format!("{{{character}}}"),
+        _ if character.is_control() => " ".to_owned(),
+        _ => character.to_string(),
+    };
+    text.chars().map(escape).collect()
 }

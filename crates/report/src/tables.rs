@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use echobench_core::folder::{self, Status, interval, readable};
+use echobench_core::folder::{self, Manifest, Status, interval, plain, readable};
 use echobench_core::{Error, Result};
 use polars::prelude::*;
 use serde::Serialize;
@@ -15,6 +15,8 @@ pub(crate) type Row = BTreeMap<String, String>;
 #[derive(Serialize)]
 pub(crate) struct Tables {
     pub claims: Vec<Row>,
+    /// Empty unless the run was a comparison.
+    pub comparison: Vec<Row>,
     /// Trials that did not end `ok`, counted by case, status and reason.
     pub lost: Vec<Row>,
     /// Trials and seconds by study.
@@ -36,12 +38,30 @@ const CLAIM_COLUMNS: [&str; 13] = [
     "trials",
     "note",
 ];
+const COMPARISON_COLUMNS: [&str; 13] = [
+    "task",
+    "metric",
+    "model",
+    "baseline",
+    "model_mean",
+    "baseline_mean",
+    "trials",
+    "difference",
+    "low",
+    "high",
+    "verdict",
+    "data",
+    "note",
+];
 const LOST_COLUMNS: [&str; 4] = ["study", "case", "status", "reason"];
 
 impl Tables {
-    pub(crate) fn read(folder: &Path) -> Result<Self> {
+    pub(crate) fn read(folder: &Path, manifest: &Manifest) -> Result<Self> {
+        let comparison = |frame: &DataFrame| with_intervals(frame, &["model_mean", "baseline_mean", "difference"]);
+        let compared = manifest.files.contains_key(folder::COMPARISON).then(|| folder.join(folder::COMPARISON));
         Ok(Self {
-            claims: read(&folder.join(folder::CLAIMS), &CLAIM_COLUMNS, claims)?,
+            comparison: compared.map_or(Ok(Vec::new()), |path| read(&path, &COMPARISON_COLUMNS, comparison))?,
+            claims: read(&folder.join(folder::CLAIMS), &CLAIM_COLUMNS, |frame| with_intervals(frame, &["measured"]))?,
             lost: read(&folder.join(folder::RESULTS), &LOST_COLUMNS, lost)?,
             effort: read(&folder.join(folder::TIMINGS), &["study", "total_seconds"], effort)?,
         })
@@ -58,7 +78,8 @@ fn read(path: &Path, columns: &[&str], summarise: fn(&DataFrame) -> PolarsResult
 }
 
 fn row(frame: &DataFrame, index: usize) -> PolarsResult<Row> {
-    let cell = |column: &Column| Ok((column.name().to_string(), column.str()?.get(index).unwrap_or("").to_owned()));
+    let cell =
+        |column: &Column| Ok((column.name().to_string(), plain(column.str()?.get(index).unwrap_or("")).to_owned()));
     frame.columns().iter().map(cell).collect()
 }
 
@@ -66,15 +87,18 @@ fn numbers(frame: &DataFrame, name: &str) -> PolarsResult<Float64Chunked> {
     frame.column(name)?.strict_cast(&DataType::Float64)?.f64().cloned()
 }
 
-fn claims(frame: &DataFrame) -> PolarsResult<Vec<Row>> {
-    let columns = [numbers(frame, "measured")?, numbers(frame, "low")?, numbers(frame, "high")?];
-    let claim = |index| {
-        let [measured, low, high] = columns.each_ref().map(|column| column.get(index).unwrap_or(f64::NAN));
-        let mut claim = row(frame, index)?;
-        claim.extend([("measured".into(), readable(measured)), ("interval".into(), interval(low, high))]);
-        Ok(claim)
-    };
-    (0..frame.height()).map(claim).collect()
+/// Every row, with these columns rounded for reading, and `low` and `high` as one `interval`.
+fn with_intervals(frame: &DataFrame, rounded: &[&str]) -> PolarsResult<Vec<Row>> {
+    let mut rows = (0..frame.height()).map(|index| row(frame, index)).collect::<PolarsResult<Vec<_>>>()?;
+    let values =
+        |name| Ok::<Vec<f64>, PolarsError>(numbers(frame, name)?.iter().map(|x| x.unwrap_or(f64::NAN)).collect());
+    for name in rounded {
+        rows.iter_mut().zip(values(name)?).for_each(|(row, value)| _ = row.insert((*name).into(), readable(value)));
+    }
+    for ((row, low), high) in rows.iter_mut().zip(values("low")?).zip(values("high")?) {
+        row.insert("interval".into(), interval(low, high));
+    }
+    Ok(rows)
 }
 
 /// The rows that agree in these columns, in the order in which they first appear.

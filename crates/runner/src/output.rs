@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use echobench_core::folder::{self, ClaimRow, Manifest, ResultRow, Section, Status, TimingRow};
+use echobench_core::folder::{self, ClaimRow, Manifest, ResultRow, Section, Status, TimingRow, inert};
 use echobench_core::{Error, Result, checksum};
 use serde::Serialize;
 
@@ -82,11 +82,6 @@ impl Run {
     }
 }
 
-/// Text that a spreadsheet would run as a formula gets a leading apostrophe.
-fn inert(text: &str) -> String {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.to_owned() }
-}
-
 /// A place where a report may be written: a new or empty folder, or one that holds a report.
 pub struct Folder {
     path: PathBuf,
@@ -103,7 +98,7 @@ impl Folder {
             let manifest = Manifest::read(path).map_err(|cause| {
                 Error::file(path, format!("not empty and not a report that can be replaced ({cause}); choose another"))
             })?;
-            stale.extend(manifest.files.into_keys());
+            stale.extend(manifest.files.into_keys().chain(folder::COMPARISON_EXPORTS.map(String::from)));
             for section in Section::read_all(path).unwrap_or_default() {
                 stale.extend(section.figures.iter().map(|figure| section.figure_path(figure)));
             }
@@ -151,7 +146,7 @@ impl Folder {
 }
 
 /// A header line, and a line for each row.
-fn to_csv<T: Serialize + Default>(rows: &[T]) -> Vec<u8> {
+pub fn to_csv<T: Serialize + Default>(rows: &[T]) -> Vec<u8> {
     if rows.is_empty() {
         // The writer takes the header from the first row.
         let with_blank_row = to_csv(&[T::default()]);

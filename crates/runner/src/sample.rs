@@ -2,7 +2,7 @@ use echobench_core::figure::Point;
 use statrs::distribution::{Beta, Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
 /// The chance that an interval misses, on both sides together.
-const ALPHA: f64 = 0.05;
+pub const ALPHA: f64 = 0.05;
 
 /// One number from each trial of a case; NaN where a trial gave none.
 #[derive(Clone, Debug, PartialEq)]
@@ -80,8 +80,8 @@ impl Sample {
     pub fn mean_with_risk(&self, alpha: f64) -> Estimate {
         let count = self.present().count() as f64;
         let value = self.present().sum::<f64>() / count;
-        let reach = StudentsT::new(0.0, 1.0, count - 1.0)
-            .map_or(f64::INFINITY, |t| t.inverse_cdf(1.0 - alpha / 2.0) * self.spread() / count.sqrt());
+        let reach =
+            if count < 2.0 { f64::INFINITY } else { t_quantile(count as usize, alpha) * self.spread() / count.sqrt() };
         let estimate = self.estimate(value, value - reach, value + reach);
         Estimate { incomplete: estimate.missing > 0, ..estimate }
     }
@@ -95,7 +95,7 @@ impl Sample {
         if count == 0 {
             return self.mean();
         }
-        let below = Binomial::new(0.5, count as u64).expect("one half is a probability");
+        let below = fair_coin(count);
         let rank = (0..count).take_while(|rank| below.cdf(*rank as u64) <= ALPHA / 2.0).last();
         let (low, high) = rank.map_or((f64::NEG_INFINITY, f64::INFINITY), |r| (sorted[r], sorted[count - 1 - r]));
         self.estimate(sorted[(count - 1) / 2].midpoint(sorted[count / 2]), low, high)
@@ -115,4 +115,18 @@ impl Sample {
         let trials = self.0.len();
         Estimate { value, low, high, trials, missing: trials - self.present().count(), incomplete: false }
     }
+}
+
+/// The standard errors that a mean of this many trials strays with probability `alpha`.
+pub fn t_quantile(trials: usize, alpha: f64) -> f64 {
+    StudentsT::new(0.0, 1.0, trials as f64 - 1.0).map_or(f64::INFINITY, |t| t.inverse_cdf(1.0 - alpha / 2.0))
+}
+
+/// The chance of a split at least this uneven between two equally likely outcomes.
+pub fn sign_test(wins: usize, losses: usize) -> f64 {
+    (2.0 * fair_coin(wins + losses).cdf(wins.min(losses) as u64)).min(1.0)
+}
+
+fn fair_coin(tosses: usize) -> Binomial {
+    Binomial::new(0.5, tosses as u64).expect("one half is a probability")
 }

@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use echobench_core::figure::Axis;
 use echobench_core::{
-    Domain, Error, Metric, Model, Predictor, Problem, Profile, Result, Rng, SearchRange, Seed, Settings, Split, Task,
-    Value, ensure,
+    Domain, Drive, Error, Metric, Model, Parameter, Predictor, Problem, Profile, Result, SearchRange, Seed, Settings,
+    Split, Task, Value, ensure,
 };
 
-use crate::{Case, Record};
-
-/// How far refining candidates stray from the best so far, as a share of each range.
-const REFINEMENT_STEP: f64 = 0.15;
+use crate::search::Search;
+use crate::{Case, Record, Sample};
 
 /// A model under a name, with what is fixed about it and what is searched.
 #[derive(Clone)]
@@ -28,6 +27,8 @@ pub struct Contender {
 pub struct Dimension {
     pub name: String,
     pub range: SearchRange,
+    /// Whether the parameter may lie below the range, and above it.
+    pub can_widen: [bool; 2],
     whole: bool,
     /// Where the default lies in the range.
     start: f64,
@@ -46,23 +47,31 @@ impl Contender {
         Self { name: model.info().id, model, fixed: Settings::new(), ranges: BTreeMap::new() }
     }
 
-    /// The parameters that have a range and are not fixed.
-    pub fn dimensions(&self) -> Vec<Dimension> {
-        let open = self.model.info().parameters.into_iter().filter(|p| self.fixed.get(&p.name).is_none());
-        open.filter_map(|parameter| {
+    /// The parameters that have a range, are not fixed, and act on a task of this kind.
+    pub fn dimensions(&self, drive: Drive) -> Vec<Dimension> {
+        let feedback = drive == Drive::Feedback || self.fixed.flag("output_feedback").unwrap_or(false);
+        let open = |p: &Parameter| self.fixed.get(&p.name).is_none() && (feedback || !p.needs_feedback);
+        let dimension = |parameter: Parameter| {
             let range = self.ranges.get(&parameter.name).copied().or(parameter.search)?;
             let start = match parameter.default {
                 Some(Value::Number(default)) if range.min < range.max => range.position(default).clamp(0.0, 1.0),
                 _ => 0.5,
             };
             let whole = matches!(parameter.domain, Domain::Count { .. });
-            Some(Dimension { name: parameter.name, range, whole, start })
-        })
-        .collect()
+            let beyond =
+                if whole { [range.min - 1.0, range.max + 1.0] } else { [range.min.next_down(), range.max.next_up()] };
+            let can_widen = beyond.map(|value| parameter.domain.contains(&value.into()));
+            Some(Dimension { name: parameter.name, range, can_widen, whole, start })
+        };
+        self.model.info().parameters.into_iter().filter(open).filter_map(dimension).collect()
     }
 
-    /// Tries `budget` candidates: the defaults, then a Latin hypercube up to half the budget, then
-    /// random steps around the best so far. All share one draw of the random weights.
+    /// Fits one candidate. All candidates of a trial share one draw of the random weights.
+    pub fn fit(&self, problem: &dyn Problem, settings: &Settings, seed: Seed) -> Result<Box<dyn Predictor>> {
+        self.model.fit(problem.training(), settings, seed.child("weights"))
+    }
+
+    /// Tries `budget` candidates, beginning with the defaults. Fitting time goes to the record.
     pub fn tune(
         &self,
         problem: &dyn Problem,
@@ -72,23 +81,16 @@ impl Contender {
         record: &mut Record,
     ) -> Result<Tuned> {
         ensure!(budget > 0, "the tuning budget must be at least 1");
-        let dimensions = self.dimensions();
+        let dimensions = self.dimensions(problem.training().drive);
         let budget = if dimensions.is_empty() { 1 } else { budget };
-        let mut rng = seed.child("search").rng();
-        let mut planned = latin_hypercube(budget / 2, dimensions.len(), &mut rng);
-        planned.push(dimensions.iter().map(|dimension| dimension.start).collect());
-
-        let (mut best, mut scores, mut cause) = (None::<Best>, Vec::new(), String::new());
+        let start = dimensions.iter().map(|dimension| dimension.start).collect();
+        let mut search = Search::new(start, budget, seed.child("search").rng());
+        let (mut best, mut scores, mut cause) = (None, Vec::new(), String::new());
         for _ in 0..budget {
-            let position = planned.pop().unwrap_or_else(|| match &best {
-                Some(best) => {
-                    best.position.iter().map(|x| (x + REFINEMENT_STEP * rng.normal()).clamp(0.0, 1.0)).collect()
-                }
-                None => dimensions.iter().map(|_| rng.uniform(0.0, 1.0)).collect(),
-            });
+            let position = search.propose();
             let settings = self.settings_at(&dimensions, &position);
             let attempt = record.fitting(|| {
-                let mut predictor = self.model.fit(problem.training(), &settings, seed.child("weights"))?;
+                let mut predictor = self.fit(problem, &settings, seed)?;
                 match problem.score(predictor.as_mut(), Split::Validation)?[0].1 {
                     score if score.is_finite() => Ok((predictor, score)),
                     _ => Err(Error::Diverged("the validation score is not finite".into())),
@@ -97,8 +99,8 @@ impl Contender {
             match attempt {
                 Ok((predictor, score)) => {
                     scores.push(score);
-                    if best.as_ref().is_none_or(|best| metric.loss(score) < best.loss) {
-                        best = Some(Best { loss: metric.loss(score), position, settings, predictor });
+                    if search.improves(position, metric.loss(score)) {
+                        best = Some((settings, predictor));
                     }
                 }
                 Err(Error::Diverged(reason) | Error::Numerical(reason)) => {
@@ -108,8 +110,8 @@ impl Contender {
                 Err(error) => return Err(error),
             }
         }
-        let best = best.ok_or_else(|| Error::Diverged(format!("{cause}, for every candidate")))?;
-        Ok(Tuned { settings: best.settings, predictor: best.predictor, scores })
+        let (settings, predictor) = best.ok_or_else(|| Error::Diverged(format!("{cause}, for every candidate")))?;
+        Ok(Tuned { settings, predictor, scores })
     }
 
     fn settings_at(&self, dimensions: &[Dimension], position: &[f64]) -> Settings {
@@ -122,19 +124,22 @@ impl Contender {
     /// The case `task/name`: each trial draws the task, tunes afresh, and tests the winner once.
     pub fn case(&self, task: &Arc<dyn Task>, profile: Profile, trials: usize, budget: usize) -> Case {
         let (contender, task, info) = (self.clone(), task.clone(), task.info());
+        let candidates = if self.dimensions(Drive::External).is_empty() { 1 } else { budget };
+        let seconds = self.model.typical_seconds(&self.fixed) * candidates as f64;
         Case::new(case_name(&info.id, &self.name), &info.id, &self.name, trials, move |trial, record| {
             let problem = task.draw(profile, trial.data_seed)?;
             record.scores(&problem.facts());
             let mut tuned = contender.tune(problem.as_ref(), info.metric, budget, trial.model_seed, record)?;
             record.curve(VALIDATION, (1..).map(f64::from).zip(tuned.scores));
             record.value(TRAINED_PARAMETERS, tuned.predictor.trained_parameters() as f64);
-            for Dimension { name, .. } in contender.dimensions() {
+            for Dimension { name, .. } in contender.dimensions(problem.training().drive) {
                 record.value(&tuned_metric(&name), tuned.settings.number(&name)?);
             }
             let scores = record.predicting(|| problem.score(tuned.predictor.as_mut(), Split::Test))?;
             record.scores(&scores);
             Ok(())
         })
+        .cost(seconds, 60.0)
         .stand_in(info.stand_in)
     }
 }
@@ -152,20 +157,8 @@ pub fn case_name(task: &str, contender: &str) -> String {
     format!("{task}/{contender}")
 }
 
-struct Best {
-    loss: f64,
-    position: Vec<f64>,
-    settings: Settings,
-    predictor: Box<dyn Predictor>,
-}
-
-/// Points of the unit cube with one in each of `count` equal slices of every axis.
-fn latin_hypercube(count: usize, dimensions: usize, rng: &mut Rng) -> Vec<Vec<f64>> {
-    let mut points = vec![Vec::new(); count];
-    for _ in 0..dimensions {
-        for (point, slice) in points.iter_mut().zip(rng.distinct(count, count)) {
-            point.push((slice as f64 + rng.uniform(0.0, 1.0)) / count as f64);
-        }
-    }
-    points
+/// An axis for these scores: logarithmic for errors, which span decades.
+pub fn score_axis<'a>(metric: Metric, label: String, scores: impl IntoIterator<Item = &'a Sample>) -> Axis {
+    let positive = scores.into_iter().all(|sample| sample.present().all(|score| score > 0.0));
+    if positive && !metric.higher_is_better { Axis::log(label) } else { Axis::linear(label) }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use echobench_core::figure::{Axis, Figure, Layer, Mark, Panel};
 use echobench_core::folder::{Status, Table, readable};
 use echobench_core::{Profile, Result, Task, TaskInfo};
-use echobench_runner::tuning::{Contender, case_name};
+use echobench_runner::tuning::{Contender, case_name, score_axis};
 use echobench_runner::{Case, Context, Findings, Results, Study, StudyInfo};
 
 const QUICK_TASKS: [&str; 4] = ["narma10", "mackey-glass", "santa-fe", "memory"];
@@ -31,19 +31,6 @@ impl Size {
     }
 }
 
-/// Seconds for one candidate, as a guide to scheduling.
-fn candidate_seconds(contender: &Contender) -> f64 {
-    match contender.model.info().family {
-        "persistence" => 0.002,
-        "linear" | "reservoir" | "continuous" => 0.025,
-        _ => 0.3,
-    }
-}
-
-fn task_title(task: &TaskInfo) -> String {
-    if task.stand_in { format!("{} (stand-in data)", task.id) } else { task.id.clone() }
-}
-
 /// The mean score, with the trials that gave none counted beside it.
 fn cell(results: &Results, case: &str, metric: &str) -> String {
     let trials = results.outcomes(case).len();
@@ -64,13 +51,12 @@ fn ranking(results: &Results, task: &TaskInfo, contenders: &[Contender]) -> Pane
     let numbered = || (0..).map(f64::from).zip(&rows);
     let trials = numbered().flat_map(|(y, row)| row.1.present().map(move |score| (score, y)));
     let means = numbered().map(|(y, row)| (row.1.mean().value, y));
-    let positive = rows.iter().all(|row| row.1.present().all(|score| score > 0.0));
-    let axis = if task.metric.higher_is_better || !positive { Axis::linear } else { Axis::log };
+    let axis = score_axis(task.metric, task.metric.name.into(), rows.iter().map(|row| &row.1));
     let names = rows.iter().map(|(name, scores)| match scores.mean().missing {
         0 => name.to_string(),
         missing => format!("{name} ({missing} lost)"),
     });
-    Panel::new(task_title(task), axis(task.metric.name), Axis::categories("", names))
+    Panel::new(task.title(), axis, Axis::categories("", names))
         .layer(Layer::of(Mark::Markers, "mean", means))
         .layer(Layer::of(Mark::Dots, "trial", trials))
 }
@@ -88,19 +74,14 @@ impl Study for Leaderboard {
     fn cases(&self, context: &Context) -> Result<Vec<Case>> {
         let Size { tasks, contenders, trials, budget } = Size::of(context.profile);
         let pairs = tasks.iter().flat_map(|task| contenders.iter().map(move |contender| (task, contender)));
-        let case = |(task, contender): (_, &Contender)| {
-            let candidates = if contender.dimensions().is_empty() { 1 } else { budget };
-            let seconds = candidate_seconds(contender) * candidates as f64;
-            contender.case(task, context.profile, trials, budget).cost(seconds, 60.0)
-        };
-        Ok(pairs.map(case).collect())
+        Ok(pairs.map(|(task, contender)| contender.case(task, context.profile, trials, budget)).collect())
     }
 
     fn conclude(&self, context: &Context, results: &Results) -> Findings {
         let Size { tasks, contenders, trials, budget } = Size::of(context.profile);
         let tasks: Vec<_> = tasks.iter().map(|task| task.info()).collect();
         let table = |tasks: &[TaskInfo]| {
-            let headings = tasks.iter().map(|task| format!("{}: {}", task_title(task), task.metric.name));
+            let headings = tasks.iter().map(|task| format!("{}: {}", task.title(), task.metric.name));
             let row = |Contender { name, .. }: &Contender| {
                 let cells = tasks.iter().map(|task| cell(results, &case_name(&task.id, name), task.metric.name));
                 std::iter::once(name.clone()).chain(cells).collect()

@@ -1,3 +1,4 @@
+pub mod compare;
 pub mod embed_phonemes;
 pub mod generate;
 pub mod list;

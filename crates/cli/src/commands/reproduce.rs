@@ -1,11 +1,9 @@
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use echobench_core::folder::{ClaimRow, Data, Verdict, interval, readable};
 use echobench_core::{Profile, find_named};
 use echobench_runner::{Context, Cost, Folder, Plan, Run};
-use indicatif::HumanDuration;
 
 use crate::manifest::VERSION;
 use crate::run::{self, RunOptions};
@@ -27,9 +25,6 @@ pub struct Arguments {
     /// Use your own corpus in place of an embedded stand-in
     #[arg(long, value_name = "NAME=PATH", value_parser = corpus)]
     data: Vec<(String, PathBuf)>,
-    /// Show the trials and their estimated time and memory, and run nothing
-    #[arg(long)]
-    dry_run: bool,
 }
 
 fn corpus(argument: &str) -> Result<(String, PathBuf)> {
@@ -40,17 +35,17 @@ fn corpus(argument: &str) -> Result<(String, PathBuf)> {
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
-    let Arguments { studies: names, profile, options, out, data, dry_run } = arguments;
+    let Arguments { studies: names, profile, options, out, data } = arguments;
     names.iter().try_for_each(|name| echobench_studies::find(name).map(drop))?;
     let mut studies = echobench_studies::registry();
     studies.retain(|study| names.is_empty() || names.iter().any(|name| name == study.info().id));
     let plan = Plan::new(studies, Context { profile, seed: options.seed, data: data.into_iter().collect() })?;
     let threads = options.threads();
-    if dry_run {
-        return print_estimates(&plan, threads);
+    if options.dry_run {
+        return run::print_estimates(&plan, threads);
     }
     if profile == Profile::Paper {
-        let [time, memory] = describe(Cost::of(&plan.jobs(), threads));
+        let [time, memory] = run::describe(Cost::of(&plan.jobs(), threads));
         eprintln!("The paper profile needs about {time} and {memory} on {threads} threads.");
     }
 
@@ -60,19 +55,6 @@ pub fn run(arguments: Arguments) -> Result<()> {
     print_verdicts(&run.claims)?;
     run::print_report_path(folder.path())?;
     run::ensure_no_failure(&run)
-}
-
-fn describe(cost: Cost) -> [String; 2] {
-    [HumanDuration(Duration::from_secs_f64(cost.seconds.max(1.0))).to_string(), format!("{:.0} MiB", cost.mebibytes)]
-}
-
-fn print_estimates(plan: &Plan, threads: usize) -> Result<()> {
-    let jobs = plan.jobs();
-    let row = |name: &str, jobs: &[_]| {
-        [name.to_owned(), jobs.len().to_string()].into_iter().chain(describe(Cost::of(jobs, threads))).collect()
-    };
-    let studies = jobs.chunk_by(|a, b| a.study == b.study).map(|jobs| row(jobs[0].study, jobs));
-    Ok(print_table(&["study", "trials", "time", "memory"], studies.chain([row("all", &jobs)]))?)
 }
 
 fn print_verdicts(claims: &[ClaimRow]) -> Result<()> {

@@ -5,7 +5,7 @@ use std::process::Command;
 use serde_json::Value;
 
 /// Each library, and those of ours that it may use.
-const LAYERS: [(&str, &[&str]); 8] = [
+const LAYERS: [(&str, &[&str]); 9] = [
     ("core", &[]),
     ("data", &[]),
     ("numerics", &["core"]),
@@ -13,6 +13,7 @@ const LAYERS: [(&str, &[&str]); 8] = [
     ("models", &["core", "numerics"]),
     ("measures", &["core", "numerics"]),
     ("runner", &["core"]),
+    ("compare", &["core", "numerics", "tasks", "models", "measures", "runner"]),
     ("report", &["core"]),
 ];
 

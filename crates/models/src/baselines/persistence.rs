@@ -18,6 +18,10 @@ impl Model for Persistence {
         }
     }
 
+    fn typical_seconds(&self, _: &Settings) -> f64 {
+        0.002
+    }
+
     fn fit_checked(&self, training: &Training, _: &Settings, _: Seed) -> Result<Box<dyn Predictor>> {
         if training.drive == Drive::External {
             return Err(Error::Inapplicable("the inputs hold no earlier target to repeat".into()));

@@ -2,8 +2,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use echobench_core::{
-    BLOCK_STEPS, Domain, Drive, Model, ModelInfo, Parameter, Ports, Predictor, Reservoir, ReservoirDesign, Result,
-    Seed, Series, SeriesView, SeriesViewMut, Settings, Training, ensure, ensure_bounded,
+    BLOCK_STEPS, Domain, Drive, Model, ModelInfo, Parameter, Parts, Ports, Predictor, Reservoir, ReservoirDesign,
+    Result, Seed, Series, SeriesView, SeriesViewMut, Settings, Training, ensure, ensure_bounded,
 };
 use echobench_numerics::regression::{BlockSink, Blocks, LinearMap};
 use ndarray::{Axis, s};
@@ -29,9 +29,15 @@ impl<D: ReservoirDesign> Model for ReservoirModel<D> {
                 .default(false),
             Parameter::new("teacher_noise", NonNegative, "Half-width of uniform noise on the fed-back teacher")
                 .default(1e-6)
-                .log_search(1e-8, 1e-2),
+                .log_search(1e-8, 1e-2)
+                .needs_feedback(),
         ]);
         info
+    }
+
+    fn typical_seconds(&self, settings: &Settings) -> f64 {
+        let hundreds = settings.optional_number("units").unwrap_or(100.0) / 100.0;
+        0.005 + 0.015 * hundreds.powi(2)
     }
 
     fn fit_checked(&self, training: &Training, settings: &Settings, seed: Seed) -> Result<Box<dyn Predictor>> {
@@ -150,6 +156,13 @@ impl Predictor for Fitted {
 
     fn trained_parameters(&self) -> usize {
         self.map.weights.len() + self.map.intercept.len()
+    }
+
+    fn parts(&self) -> Parts {
+        let mut parts = self.features.reservoir.parts();
+        let intercept = self.map.intercept.clone().insert_axis(Axis(0));
+        parts.extend([("readout", self.map.weights.clone()), ("intercept", intercept)]);
+        parts
     }
 
     fn reset(&mut self) -> Result<()> {

@@ -1,7 +1,7 @@
 use echobench_core::{Domain, ModelInfo, Parameter, Ports, Reservoir, ReservoirDesign, Result, Seed, Settings};
 use echobench_numerics::Activation;
 use echobench_numerics::matvec::Operator;
-use ndarray::s;
+use ndarray::{ArrayView1, ArrayView2, s};
 
 use super::topology::{self, Wiring};
 use super::{MAX_UNITS, Network, Weights};
@@ -88,10 +88,22 @@ impl Esn {
         let mut input_weights = weights.matrix(ports.total(), units, &mut seed.child("input").rng()).reversed_axes();
         input_weights.slice_mut(s![.., ..ports.external]).map_inplace(|weight| *weight *= input_scaling);
         input_weights.slice_mut(s![.., ports.external..]).map_inplace(|weight| *weight *= feedback_scaling);
-        let bias = weights.matrix(1, units, &mut seed.child("bias").rng()) * settings.number("bias_scaling")?;
-        Network::new(recurrent, input_weights.view(), settings.text("activation")?.parse()?)?
+        let bias = weights.matrix(1, units, &mut seed.child("bias").rng());
+        Self::assemble(recurrent, input_weights.view(), bias.row(0), settings, seed)
+    }
+
+    /// A network of given weights. The settings supply `activation`, `leak_rate`, `state_noise` and
+    /// the `bias_scaling` that multiplies `bias`.
+    pub fn assemble(
+        recurrent: Operator,
+        input_weights: ArrayView2<f64>,
+        bias: ArrayView1<f64>,
+        settings: &Settings,
+        seed: Seed,
+    ) -> Result<Network> {
+        Network::new(recurrent, input_weights, settings.text("activation")?.parse()?)?
             .with_state_noise(settings.number("state_noise")?, seed.child("state-noise"))
-            .with_bias(bias.row(0))?
+            .with_bias((&bias * settings.number("bias_scaling")?).view())?
             .with_leak_rate(settings.number("leak_rate")?)
     }
 }

@@ -1,8 +1,8 @@
-use echobench_core::{Reservoir, Result, Rng, Seed, SeriesView, SeriesViewMut, ensure};
+use echobench_core::{Parts, Reservoir, Result, Rng, Seed, SeriesView, SeriesViewMut, ensure};
 use echobench_numerics::Activation;
 use echobench_numerics::matvec::Operator;
 use echobench_numerics::simd::{AlignedVec, Level, Simd, WithSimd};
-use ndarray::{Array2, ArrayView1, ArrayView2};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 
 /// A recurrent network with fixed weights (Hermans 2012, equations 2.1 and 2.4):
 ///
@@ -142,6 +142,11 @@ impl Reservoir for Network {
     fn advance(&mut self, inputs: SeriesView, mut states: SeriesViewMut) -> Result<()> {
         Level::current().dispatch(Advance { network: self, inputs: inputs.view(), states: states.view_mut() });
         Ok(())
+    }
+
+    fn parts(&self) -> Parts {
+        let bias = self.bias().to_owned().insert_axis(Axis(1));
+        vec![("weights", self.recurrent.to_dense()), ("input_weights", self.input_weights()), ("bias", bias)]
     }
 
     fn set_training(&mut self, training: bool) {

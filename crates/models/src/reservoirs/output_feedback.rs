@@ -1,5 +1,5 @@
 use echobench_core::feedback::{free_run_into, teacher_forced};
-use echobench_core::{Predictor, Result, SeriesView, SeriesViewMut, Training};
+use echobench_core::{Parts, Predictor, Result, SeriesView, SeriesViewMut, Training};
 use ndarray::Array1;
 
 /// The training data with each step's previous target appended to its inputs.
@@ -32,6 +32,10 @@ impl Predictor for ClosedLoop {
 
     fn trained_parameters(&self) -> usize {
         self.open.trained_parameters()
+    }
+
+    fn parts(&self) -> Parts {
+        self.open.parts()
     }
 
     fn reset(&mut self) -> Result<()> {

@@ -45,18 +45,19 @@ pub fn find(name: &str) -> Result<Topology> {
 
 /// Scales a matrix so that its spectral radius is `target`.
 pub fn scale_to_radius(matrix: &mut Operator, target: f64) -> Result<()> {
-    if target == 0.0 {
-        matrix.scale(0.0);
-        return Ok(());
-    }
-    let factor = target / spectral_radius(matrix)?;
+    matrix.scale(radius_factor(target, || spectral_radius(matrix))?);
+    Ok(())
+}
+
+/// The factor that takes a matrix from its own spectral radius to `target`.
+pub fn radius_factor(target: f64, own: impl FnOnce() -> Result<f64>) -> Result<f64> {
+    let factor = if target == 0.0 { 0.0 } else { target / own()? };
     ensure!(
         factor.is_finite(),
         "the matrix cannot be scaled to a spectral radius of {target}: its own is zero, as it is \
          whenever the connections form no loop"
     );
-    matrix.scale(factor);
-    Ok(())
+    Ok(factor)
 }
 
 /// The number of weights at this density, or a refusal past [`MAX_WEIGHTS`].

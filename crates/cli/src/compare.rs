@@ -1,0 +1,121 @@
+//! The comparison behind `echobench compare`, for design files and for reservoirs written in Rust.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::Parser;
+use echobench_compare::{Comparison, DEFAULT_BASELINES, DEFAULT_TASKS, Design, Protocol, Row};
+use echobench_core::folder::{Data, interval, readable};
+use echobench_core::{Error, Task};
+use echobench_runner::Folder;
+use echobench_tasks::Forecast;
+use echobench_tasks::table::read_columns;
+
+use crate::run::{self, RunOptions};
+use crate::terminal::{print, print_table};
+
+/// Compare a design with the baselines, all with the same data and the same tuning
+#[derive(Parser)]
+pub struct Options {
+    /// Model ids or design files
+    #[arg(long, value_name = "M,…", value_delimiter = ',', default_values = DEFAULT_BASELINES)]
+    against: Vec<String>,
+    /// Tasks of `list tasks` [default: narma10, mackey-glass, santa-fe and memory, or none with --series]
+    #[arg(long, value_name = "T,…", value_delimiter = ',')]
+    tasks: Vec<String>,
+    /// A table of your own to forecast, with time down the rows
+    #[arg(long, value_name = "FILE")]
+    series: Option<PathBuf>,
+    /// Its columns, by name, number from 1, or range [default: all]
+    #[arg(long, value_name = "C,…", value_delimiter = ',', requires = "series")]
+    columns: Vec<String>,
+    /// How many steps ahead to forecast it
+    #[arg(long, default_value_t = 1, requires = "series")]
+    horizon: usize,
+    /// Repetitions, each with fresh data, weights and tuning
+    #[arg(long, default_value_t = 10)]
+    trials: usize,
+    /// Candidate settings that each model tries in each trial
+    #[arg(long, default_value_t = 20)]
+    budget: usize,
+    /// Differences within this share of the baseline's mean count as equivalent
+    #[arg(long, default_value_t = 0.05)]
+    margin: f64,
+    #[command(flatten)]
+    run: RunOptions,
+    /// The report folder
+    #[arg(long, value_name = "DIR", default_value = "reports/local/compare")]
+    out: PathBuf,
+}
+
+/// A whole program: compares this design, with the options of `echobench compare`.
+pub fn main(design: Design) -> ExitCode {
+    crate::exit_status(|| run(vec![design], Options::parse()))
+}
+
+impl Options {
+    fn tasks(&self) -> Result<Vec<Arc<dyn Task>>> {
+        let mut ids: Vec<&str> = self.tasks.iter().map(|id| id.trim()).collect();
+        if ids.is_empty() && self.series.is_none() {
+            ids.extend(DEFAULT_TASKS);
+        }
+        let mut tasks = ids.into_iter().map(echobench_tasks::find).collect::<Result<Vec<_>, _>>()?;
+        if let Some(path) = &self.series {
+            let values = read_columns(path, &self.columns)?.into_series();
+            let id = path.file_name().unwrap_or_default().to_string_lossy();
+            // The prefix keeps a file that is named like a built-in task apart from it.
+            let id = if echobench_tasks::find(&id).is_ok() { format!("file-{id}") } else { id.into_owned() };
+            let task = Forecast::new(&id, "Forecast your own series", "the user", &values, self.horizon);
+            tasks.push(Arc::new(task.map_err(|cause| Error::file(path, cause))?));
+        }
+        Ok(tasks)
+    }
+
+    /// The built-in models, and the design files.
+    fn baselines(&self) -> Result<(Vec<Design>, Vec<Design>)> {
+        let (mut built_in, mut files) = (Vec::new(), Vec::new());
+        for name in self.against.iter().map(|name| name.trim()) {
+            match Design::built_in(name) {
+                Ok(model) => built_in.push(model),
+                Err(_) if name.contains(['.', '/', '\\']) => files.push(Design::read(Path::new(name))?),
+                Err(unknown) => return Err(unknown.into()),
+            }
+        }
+        Ok((built_in, files))
+    }
+}
+
+pub fn run(designs: Vec<Design>, options: Options) -> Result<()> {
+    let (built_in, files) = options.baselines()?;
+    let Options { trials, budget, margin, .. } = options;
+    let comparison =
+        Comparison::new(designs, &built_in, &files, Protocol { tasks: options.tasks()?, trials, budget, margin })?;
+    let plan = comparison.plan(options.run.seed)?;
+    if options.run.dry_run {
+        return run::print_estimates(&plan, options.run.threads());
+    }
+    let folder = Folder::claim(&options.out)?;
+    let outcome = comparison.finish(&plan, &run::run_trials(&plan, options.run.threads())?)?;
+    run::save(&plan, &outcome.run, &folder)?;
+    print_rows(&outcome.rows)?;
+    run::print_report_path(folder.path())?;
+    run::ensure_no_failure(&outcome.run)
+}
+
+fn print_rows(rows: &[Row]) -> Result<()> {
+    for rows in rows.chunk_by(|a, b| (&a.task, &a.model) == (&b.task, &b.model)) {
+        let Row { task, model, metric, model_mean, data, .. } = &rows[0];
+        let data = if *data == Data::StandIn { " (stand-in data)" } else { "" };
+        print(format_args!("{model} on {task}{data}: {metric} {}", readable(*model_mean)))?;
+        let line = |row: &Row| {
+            let numbers = [readable(row.baseline_mean), readable(row.difference), interval(row.low, row.high)];
+            let note = if row.note.is_empty() { String::new() } else { format!(" ({})", row.note) };
+            std::iter::once(row.baseline.clone()).chain(numbers).chain([format!("{}{note}", row.verdict)]).collect()
+        };
+        print_table(&["baseline", metric, "difference", "95% interval", "the design is"], rows.iter().map(line))?;
+        print("")?;
+    }
+    Ok(())
+}

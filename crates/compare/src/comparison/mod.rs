@@ -1,0 +1,229 @@
+//! Designs against baselines, as a study.
+
+mod figures;
+mod tables;
+mod verdict;
+
+use std::sync::Arc;
+
+use echobench_core::folder::{COMPARISON, Status};
+use echobench_core::{Profile, Result, Settings, Task, Value, ensure};
+use echobench_runner::tuning::{Contender, VALIDATION, case_name, tuned_metric};
+use echobench_runner::{Case, Context, Findings, Plan, Results, Run, Study, StudyInfo, to_csv};
+
+use crate::Design;
+pub use verdict::{Row, Verdict};
+
+pub const DEFAULT_TASKS: [&str; 4] = ["narma10", "mackey-glass", "santa-fe", "memory"];
+pub const DEFAULT_BASELINES: [&str; 6] =
+    ["esn", "esn-sparse", "esn-orthogonal", "esn-cycle", "esn-feed-forward", "linear"];
+
+const MAX_TRIALS: usize = 10_000;
+const MAX_BUDGET: usize = 10_000;
+/// A small sparse baseline keeps this many links a unit; with fewer it may have no loop at all.
+const MIN_LINKS: f64 = 5.0;
+
+/// What is the same for every model.
+#[derive(Clone)]
+pub struct Protocol {
+    pub tasks: Vec<Arc<dyn Task>>,
+    pub trials: usize,
+    /// Candidate settings a trial.
+    pub budget: usize,
+    /// Differences within this share of the baseline's mean count as equivalent.
+    pub margin: f64,
+}
+
+#[derive(Clone)]
+pub struct Comparison {
+    protocol: Protocol,
+    designs: Vec<Design>,
+    /// The designs and then the baselines, each once.
+    contenders: Vec<Contender>,
+    /// Indices of a design and one of its baselines.
+    pairs: Vec<(usize, usize)>,
+}
+
+/// A finished comparison.
+pub struct Outcome {
+    pub run: Run,
+    pub rows: Vec<Row>,
+}
+
+/// A built-in model with this many state variables, if it has a size.
+fn resized(baseline: &Contender, units: Option<usize>) -> Contender {
+    let mut baseline = baseline.clone();
+    let Some(units) = units else { return baseline };
+    for parameter in baseline.model.info().parameters {
+        let value = match (parameter.name.as_str(), &parameter.default) {
+            ("units", _) => units as f64,
+            ("density", Some(Value::Number(density))) => density.max(MIN_LINKS / units as f64).min(1.0),
+            _ => continue,
+        };
+        baseline.fixed = baseline.fixed.with(&parameter.name, value);
+    }
+    baseline
+}
+
+impl Comparison {
+    /// Each of `built_in` is given each design's number of state variables; `rivals` stay as they are.
+    pub fn new(designs: Vec<Design>, built_in: &[Design], rivals: &[Design], mut protocol: Protocol) -> Result<Self> {
+        let Protocol { trials, budget, margin, .. } = protocol;
+        ensure!((1..=MAX_TRIALS).contains(&trials), "a comparison takes 1 to {MAX_TRIALS} trials, not {trials}");
+        ensure!((1..=MAX_BUDGET).contains(&budget), "the budget is 1 to {MAX_BUDGET} candidates, not {budget}");
+        ensure!((0.0..1.0).contains(&margin), "the margin is a share of at least 0 and below 1, not {margin}");
+        designs.iter().chain(rivals).try_for_each(Design::check)?;
+        for group in [&designs, rivals] {
+            for (index, design) in group.iter().enumerate() {
+                let name = design.name();
+                ensure!(group[..index].iter().all(|other| other.name() != name), "two designs are named `{name}`");
+            }
+        }
+        let mut seen = Vec::new();
+        protocol.tasks.retain(|task| {
+            !seen.contains(&task.info().id) && {
+                seen.push(task.info().id);
+                true
+            }
+        });
+
+        let one_size = designs.iter().all(|design| design.units() == designs[0].units());
+        let mut contenders: Vec<_> = designs.iter().map(|design| design.contender.clone()).collect();
+        let mut pairs = Vec::new();
+        for (index, design) in designs.iter().enumerate() {
+            let sized = built_in.iter().map(|baseline| {
+                let mut baseline = resized(&baseline.contender, design.units());
+                if let (false, Ok(units)) = (one_size, baseline.fixed.count("units")) {
+                    baseline.name += &format!(" ({units} units)");
+                }
+                baseline.fixed.resolve(&baseline.model.info().parameters).map(|_| baseline)
+            });
+            let renamed = rivals.iter().map(|rival| {
+                let mut rival = rival.contender.clone();
+                if built_in.iter().any(|baseline| baseline.name() == rival.name) {
+                    rival.name += " (file)";
+                }
+                Ok(rival)
+            });
+            for baseline in sized.chain(renamed) {
+                let mut baseline = baseline?;
+                // Seeds follow from names, so a design set against itself gets other weights.
+                while designs.iter().any(|design| design.name() == baseline.name) {
+                    baseline.name += " (baseline)";
+                }
+                let place = contenders.iter().position(|known| known.name == baseline.name).unwrap_or_else(|| {
+                    contenders.push(baseline);
+                    contenders.len() - 1
+                });
+                if !pairs.contains(&(index, place)) {
+                    pairs.push((index, place));
+                }
+            }
+        }
+        ensure!(!pairs.is_empty() && !protocol.tasks.is_empty(), "a comparison needs a design, a baseline and a task");
+        Ok(Self { protocol, designs, contenders, pairs })
+    }
+
+    pub fn plan(&self, seed: u64) -> Result<Plan> {
+        Plan::new(vec![Arc::new(self.clone())], Context { profile: Profile::Standard, seed, ..Context::default() })
+    }
+
+    /// Judges the outcomes of [`Self::plan`], and adds comparison.csv and the tuned designs to the run.
+    pub fn finish(&self, plan: &Plan, outcomes: &[echobench_runner::Outcome]) -> Result<Outcome> {
+        let (mut run, results) = (Run::conclude(plan, outcomes), Results::new(&plan.studies[0].1, outcomes));
+        let rows = self.rows(&results);
+        run.files.push((COMPARISON.into(), to_csv(&rows.iter().map(Row::for_spreadsheets).collect::<Vec<_>>())));
+        for (number, design) in (1..).zip(&self.designs) {
+            for task in &self.protocol.tasks {
+                let folder = format!("tuned/{number}-{}/{}", file_name(design.name()), file_name(&task.info().id));
+                let files = self.tuned_files(design, task.as_ref(), plan, &results)?;
+                run.files.extend(files.into_iter().map(|(name, bytes)| (format!("{folder}/{name}"), bytes)));
+            }
+        }
+        Ok(Outcome { run, rows })
+    }
+
+    /// Fits once more the candidate with the best validation score of all trials.
+    fn tuned_files(
+        &self,
+        design: &Design,
+        task: &dyn Task,
+        plan: &Plan,
+        results: &Results,
+    ) -> Result<Vec<(String, Vec<u8>)>> {
+        let (info, contender) = (task.info(), &design.contender);
+        let case = case_name(&info.id, design.name());
+        let losses = results.reduce(&case, VALIDATION, |scores| {
+            scores.iter().map(|score| info.metric.loss(score.value)).fold(f64::INFINITY, f64::min)
+        });
+        let jobs = plan.jobs().into_iter().filter(|job| job.case.name == case);
+        let finished =
+            jobs.map(|job| job.trial).filter(|trial| results.outcomes(&case)[trial.index].status == Status::Ok);
+        let Some(trial) = finished.min_by(|a, b| losses.0[a.index].total_cmp(&losses.0[b.index])) else {
+            return Ok(Vec::new());
+        };
+        let problem = task.draw(plan.context.profile, trial.data_seed)?;
+        let settings = contender.dimensions(problem.training().drive).iter().fold(
+            contender.fixed.clone(),
+            |settings: Settings, dimension| {
+                settings.with(&dimension.name, results.sample(&case, &tuned_metric(&dimension.name)).0[trial.index])
+            },
+        );
+        // A program that fails on this extra run costs its weights, not the comparison.
+        let parts = contender.fit(problem.as_ref(), &settings, trial.model_seed).map(|fitted| fitted.parts());
+        Ok(design.export(
+            &settings,
+            parts.unwrap_or_default(),
+            &format!("{:.60} tuned on {:.25}", design.name(), info.id),
+        ))
+    }
+}
+
+/// Letters and digits only, so that no name leads outside the report folder.
+fn file_name(name: &str) -> String {
+    name.chars().map(|character| if character.is_ascii_alphanumeric() { character } else { '-' }).collect()
+}
+
+impl Study for Comparison {
+    fn info(&self) -> StudyInfo {
+        StudyInfo {
+            id: "compare",
+            title: "Scores and tuning",
+            source: "echobench's own comparison",
+            question: "Is the design better than baselines that get the same data and the same tuning?",
+        }
+    }
+
+    fn cases(&self, context: &Context) -> Result<Vec<Case>> {
+        let Protocol { tasks, trials, budget, .. } = &self.protocol;
+        let pairs = tasks.iter().flat_map(|task| self.contenders.iter().map(move |contender| (task, contender)));
+        Ok(pairs.map(|(task, contender)| contender.case(task, context.profile, *trials, *budget)).collect())
+    }
+
+    fn conclude(&self, _: &Context, results: &Results) -> Findings {
+        let Protocol { trials, budget, margin, .. } = self.protocol;
+        let rows = self.rows(results);
+        let sizes: Vec<_> = self.designs.iter().filter_map(Design::units).map(|units| units.to_string()).collect();
+        let sizes = if sizes.is_empty() {
+            "their default size".into()
+        } else {
+            format!("the design's number of state variables ({})", sizes.join(", "))
+        };
+        Findings {
+            method: format!(
+                "In each of {trials} trials every model sees the same data, draws its own weights, tries {budget} \
+                 candidate settings on the validation part, and is tested once with the best. The split of a \
+                 recorded series moves between trials. Built-in baselines have {sizes}.\n\nA difference is the design's \
+                 test score less the baseline's, paired by trial. Its t interval is widened (Bonferroni) so that all \
+                 {} hold together with 95% confidence. The verdict is equivalent if the interval lies within {}% of \
+                 the baseline's mean, else better or worse if it excludes zero, else undecided. Where a trial \
+                 diverged, a sign test at the same level decides, and divergence counts as a loss.",
+                rows.iter().filter(|row| row.tested).count(),
+                100.0 * margin,
+            ),
+            figures: self.figures(results, &rows),
+            tables: self.tables(results),
+            ..Findings::default()
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Sets a user's design against the baselines, on the leaderboard's own machinery.
+
+mod causality;
+mod comparison;
+mod design;
+mod program;
+
+pub use comparison::{Comparison, DEFAULT_BASELINES, DEFAULT_TASKS, Outcome, Protocol, Row, Verdict};
+pub use design::Design;
