@@ -1,6 +1,7 @@
 //! Decompositions, least squares and vector kernels. Every function runs on the calling thread.
 
 mod activation;
+pub mod exponential;
 pub mod linalg;
 pub mod matvec;
 mod radius;
