@@ -3,3 +3,4 @@
 
 pub mod exact;
 pub mod sampled;
+pub mod sensitivity;

@@ -3,7 +3,7 @@ use echobench_numerics::linalg::{self, Complex};
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 
 use super::controllable::{Modes, Reachable};
-use super::{MAX_LAGS, check_system, input_normal, largest_entry, norm};
+use super::{MAX_LAGS, check_noise, check_system, input_normal, largest_entry, norm};
 
 /// The longest lag in discrete time, where every lag up to it is stepped through.
 const MAX_LAG: usize = 1_000_000;
@@ -36,7 +36,8 @@ pub fn discrete_memory(
     noise: f64,
     lags: &[usize],
 ) -> Result<DiscreteMemory> {
-    check_system(weights, input_weights, noise)?;
+    check_system(weights, input_weights)?;
+    check_noise(noise)?;
     check_lags(lags)?;
     check_stable(&linalg::eigenvalues(weights)?.to_vec())?;
     let input_weights = &input_weights / largest_entry(input_weights);

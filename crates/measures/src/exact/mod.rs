@@ -2,22 +2,27 @@
 //! covariance matrix, whose condition number passes 1e16 at about 20 random units.
 
 mod complex;
+mod continuous;
 mod controllable;
 mod discrete;
 mod input_normal;
+mod lossless;
+mod published;
 
 use echobench_core::{Result, ensure};
 use ndarray::ArrayView2;
 
+pub use continuous::{ContinuousMemory, Directions, capacity_of_spectrum};
 pub use discrete::{DiscreteMemory, discrete_memory, discrete_memory_of_spectrum};
+pub use published::{PublishedMemory, resonator_capacity, resonator_quality};
 
 /// The most units of a reservoir whose memory is computed; the time grows as their cube.
 pub const MAX_UNITS: usize = 4000;
 /// The most lags in one call.
 pub const MAX_LAGS: usize = 100_000;
 
-/// Names what is wrong with W, V or ε, short of instability.
-fn check_system(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>, noise: f64) -> Result<()> {
+/// Names what is wrong with W or V, short of instability.
+fn check_system(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>) -> Result<()> {
     let ((units, columns), (rows, inputs)) = (weights.dim(), input_weights.dim());
     ensure!(units == columns, "the weights are {units} × {columns}, not square");
     ensure!((1..=MAX_UNITS).contains(&units), "exact memory takes from 1 to {MAX_UNITS} units, not {units}");
@@ -33,6 +38,10 @@ fn check_system(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>, noise:
         }
     }
     ensure!(input_weights.iter().any(|weight| *weight != 0.0), "the input weights are all zero: no input gets in");
+    Ok(())
+}
+
+fn check_noise(noise: f64) -> Result<()> {
     ensure!(noise >= 0.0 && noise.is_finite(), "the noise is {noise}; it must be 0 or more");
     Ok(())
 }
