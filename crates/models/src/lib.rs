@@ -1,6 +1,7 @@
 //! Every model family, one model or topology to a file. Nothing here knows a task.
 
 pub mod baselines;
+pub mod continuous;
 pub mod kernels;
 pub mod reservoirs;
 
@@ -15,6 +16,7 @@ pub use reservoirs::ReservoirModel;
 pub fn registry() -> Vec<Arc<dyn Model>> {
     let mut models = baselines::models();
     models.extend(reservoirs::models());
+    models.extend(continuous::models());
     models.extend(kernels::models());
     models
 }

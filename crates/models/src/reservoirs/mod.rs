@@ -2,6 +2,7 @@
 
 mod adapter;
 mod esn;
+mod layered;
 mod network;
 mod output_feedback;
 mod readout;
@@ -14,6 +15,7 @@ use echobench_core::Model;
 
 pub use adapter::ReservoirModel;
 pub use esn::Esn;
+pub use layered::Layered;
 pub use network::Network;
 pub use weights::Weights;
 
