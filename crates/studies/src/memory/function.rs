@@ -9,8 +9,8 @@ use echobench_numerics::linalg::{self, Complex};
 use echobench_runner::{Band, Case, Claim, Context, Findings, Record, Results, Study, StudyInfo, Trial};
 
 use super::{
-    TOPOLOGIES, cell, esn, memory_panel, model, network, ramp, record_capacity, record_spectrum, recorded_spectrum,
-    solvers, spectrum_panel, thinned,
+    TOPOLOGIES, cell, esn, falling, memory_panel, model, network, ramp, record_capacity, record_spectrum,
+    recorded_spectrum, solvers, spectrum_panel, thinned,
 };
 
 const UNITS: usize = 50;
@@ -56,7 +56,7 @@ fn conditions() -> impl Iterator<Item = (f64, f64)> {
 fn measure_tanh((radius, scaling): (f64, f64), steps: usize, trial: &Trial, record: &mut Record) -> Result<()> {
     let mut network = network(&esn(UNITS, radius, scaling), 1, trial)?;
     let memory = simulated_memory(&mut network, &WhiteNoise::new(steps, trial.data_seed), LAGS)?;
-    record_capacity(&memory, record);
+    record_capacity(memory.capacity(), memory.solver, record);
     record.curve("memory_function", thinned(memory.curve(), 2).take(36));
     Ok(())
 }
@@ -66,7 +66,7 @@ fn measure_linear(topology: &str, steps: usize, trial: &Trial, record: &mut Reco
     let mut network = network(&settings, 1, trial)?;
     let (weights, input_weights) = (network.recurrent_weights().to_dense(), network.input_weights());
     let simulated = simulated_memory(&mut network, &WhiteNoise::new(steps, trial.data_seed), LINEAR_LAGS)?;
-    record_capacity(&simulated, record);
+    record_capacity(simulated.capacity(), simulated.solver, record);
     record.curve("memory_function", thinned(simulated.curve(), 5).take(41));
 
     let lags: Vec<usize> = (0..LINEAR_LAGS).collect();
@@ -101,13 +101,14 @@ fn claims(results: &Results) -> Vec<Claim> {
             .published("figure")
             .within(Band::between(14.0, 21.0)),
     ];
-    for (scaling, other) in [(1e-5, 0.01), (0.01, 1.0), (1.0, 0.01)] {
-        let (own, others) = (capacity(RADIUS, scaling), capacity(RADIUS, other));
-        let band = if scaling < other { Band::above(0.0) } else { Band::below(0.0) };
-        let statement = format!("M falls as the input scaling rises: M at ζ = {scaling}");
-        let claim = Claim::new(format!("scaling-{}", Value::from(scaling)), statement, own.mean());
-        claims.push(claim.given(format!("difference from ζ = {other}"), own.minus(&others).mean(), band));
-    }
+    claims.extend(falling(&[1e-5, 0.01, 1.0].map(|scaling| {
+        let shown = Value::from(scaling);
+        (
+            format!("scaling-{shown}"),
+            format!("M falls as the input scaling rises: M at ζ = {shown}"),
+            capacity(RADIUS, scaling),
+        )
+    })));
     let radius_gain = capacity(RADIUS, SCALING).minus(&capacity(RADII[0], SCALING));
     claims.extend([
         Claim::new("radius", "A radius near 1 gives more memory: M at ρ = 0.95 less M at 0.5", radius_gain.mean())
@@ -150,7 +151,7 @@ fn figures(results: &Results) -> Vec<Figure> {
     let curve =
         |label: String, case: String| Layer::of(Mark::Line, label, results.mean_curve(&case, "memory_function"));
     let by_radius = RADII.map(|radius| curve(format!("ρ = {radius}"), tanh_case(radius, SCALING)));
-    let by_scaling = SCALINGS.map(|scaling| curve(format!("ζ = {scaling}"), tanh_case(RADIUS, scaling)));
+    let by_scaling = SCALINGS.map(|scaling| curve(format!("ζ = {}", Value::from(scaling)), tanh_case(RADIUS, scaling)));
     let mut linear = Vec::from(TOPOLOGIES.map(|topology| {
         let case = linear_case(topology);
         let exact = Layer::of(Mark::Dashed, "exact", results.mean_curve(&case, "exact_memory_function"));

@@ -1,18 +1,36 @@
 //! Chapter 3 of Hermans (2012), with section 5.4.2 and appendices A.1 and A.2.
 
+mod channels;
+mod continuous;
 mod function;
+mod layers;
+mod nonlinear;
+mod power;
+mod sensitivity;
+mod spread;
 
 use std::sync::Arc;
 
 use echobench_core::figure::{Axis, Colour, Layer, Mark, Panel, Point};
 use echobench_core::folder::readable;
 use echobench_core::{Ports, Result, Settings, linspace};
-use echobench_measures::sampled::{MemoryFunction, Solver};
+use echobench_measures::sampled::{MemoryFunction, Solver, WhiteNoise, input_scaling, simulated_memory};
 use echobench_models::reservoirs::{Esn, Network};
-use echobench_runner::{Estimate, Record, Results, Study, Trial};
+use echobench_numerics::linalg::Complex;
+use echobench_runner::{Band, Claim, Estimate, Record, Results, Sample, Study, Trial};
 
 pub(crate) fn studies() -> Vec<Arc<dyn Study>> {
-    vec![Arc::new(function::MemoryFunctionStudy)]
+    vec![
+        Arc::new(function::MemoryFunctionStudy),
+        Arc::new(channels::Channels),
+        Arc::new(power::Power),
+        Arc::new(continuous::validation::Validation),
+        Arc::new(continuous::designs::Designs),
+        Arc::new(continuous::resonator::Resonator),
+        Arc::new(nonlinear::NonlinearCapacity),
+        Arc::new(sensitivity::Sensitivity),
+        Arc::new(layers::LayerMemory),
+    ]
 }
 
 /// The two kinds of recurrent matrix that the chapter compares.
@@ -28,15 +46,45 @@ fn network(settings: &Settings, inputs: usize, trial: &Trial) -> Result<Network>
     Esn::RANDOM.network(settings, Ports::external(inputs), trial.model_seed)
 }
 
+/// The frames from which section 3.2 measures memory.
+const THESIS_STEPS: usize = 100_000;
+
+/// The memory of 100 units under inputs of these powers, scaled to φ by equation A.7.
+fn scaled_memory(
+    topology: &str,
+    (phi, radius): (f64, f64),
+    noise: &WhiteNoise,
+    lags: usize,
+    trial: &Trial,
+) -> Result<MemoryFunction> {
+    let settings = esn(100, radius, input_scaling(phi, radius, noise.powers.iter().sum())?).with("topology", topology);
+    simulated_memory(&mut network(&settings, noise.powers.len(), trial)?, noise, lags)
+}
+
+/// One claim for each of the quantities, `(name, statement, sample)`, that should fall in this order.
+fn falling(quantities: &[(String, String, Sample)]) -> Vec<Claim> {
+    let claim = |(place, (name, statement, sample)): (usize, &(String, String, Sample))| {
+        let (other, band) = quantities
+            .get(place + 1)
+            .map_or_else(|| (&quantities[place - 1], Band::below(0.0)), |next| (next, Band::above(0.0)));
+        Claim::new(name, statement, sample.mean()).given(
+            format!("difference from {}", other.0),
+            sample.minus(&other.2).mean(),
+            band,
+        )
+    };
+    quantities.iter().enumerate().map(claim).collect()
+}
+
 /// The model's name in the results.
 fn model(topology: &str) -> &'static str {
     if topology == "orthogonal" { "esn-orthogonal" } else { "esn" }
 }
 
 /// Records M, and which solver gave it.
-fn record_capacity(memory: &MemoryFunction, record: &mut Record) {
-    record.value("memory_capacity", memory.capacity());
-    record.value("used_qr", f64::from(memory.solver == Solver::Qr));
+fn record_capacity(capacity: f64, solver: Solver, record: &mut Record) {
+    record.value("memory_capacity", capacity);
+    record.value("used_qr", f64::from(solver == Solver::Qr));
 }
 
 /// The solvers that a case's trials used.
@@ -74,7 +122,7 @@ fn spectrum_panel(title: impl Into<String>, eigenvalues: Vec<Point>) -> Panel {
 }
 
 /// Records eigenvalues as a grid whose value is their modulus, for [`recorded_spectrum`].
-fn record_spectrum(eigenvalues: &[echobench_numerics::linalg::Complex], record: &mut Record) {
+fn record_spectrum(eigenvalues: &[Complex], record: &mut Record) {
     record.grid("eigenvalue_modulus", eigenvalues.iter().map(|value| (value.re, value.im, value.norm())));
 }
 

@@ -1,0 +1,220 @@
+use echobench_core::figure::{Axis, Figure, Layer, Mark, Panel};
+use echobench_core::{Profile, Result};
+use echobench_measures::sampled::WhiteNoise;
+use echobench_runner::{Band, Case, Claim, Context, Findings, Record, Results, Study, StudyInfo, Trial};
+use ndarray::s;
+
+use super::{THESIS_STEPS, memory_panel, ramp, record_capacity, scaled_memory, spread, thinned};
+
+const PHIS: [f64; 3] = [0.01, 0.1, 1.0];
+/// The φ of Figure 3.4, and the lags that it shows.
+const SHOWN_PHI: f64 = 0.1;
+const SHOWN_LAGS: usize = 40;
+
+/// One cell of Figure 3.3.
+#[derive(Clone, Copy, PartialEq)]
+struct Condition {
+    phi: f64,
+    inputs: usize,
+    radius: f64,
+}
+
+const fn condition(phi: f64, inputs: usize, radius: f64) -> Condition {
+    Condition { phi, inputs, radius }
+}
+
+const ONE_INPUT: Condition = condition(0.01, 1, 1.0);
+const ONE_INPUT_FAST: Condition = condition(0.01, 1, 0.1);
+const MANY_INPUTS: [Condition; 2] = [condition(0.01, 50, 0.9), condition(0.01, 50, 0.1)];
+const BY_PHI: [Condition; 3] = [condition(0.01, 10, 0.9), condition(0.1, 10, 0.9), condition(1.0, 10, 0.9)];
+const BY_RADIUS: [Condition; 2] = [condition(0.1, 50, 0.1), condition(0.1, 50, 1.0)];
+
+impl Condition {
+    fn name(self) -> String {
+        format!("phi-{}-inputs-{}-radius-{}", self.phi, self.inputs, self.radius)
+    }
+
+    fn is_claimed(self) -> bool {
+        [&[ONE_INPUT, ONE_INPUT_FAST][..], &MANY_INPUTS, &BY_PHI, &BY_RADIUS].concat().contains(&self)
+    }
+
+    fn lags(self) -> usize {
+        if self.inputs < 5 { 340 } else { 170 }
+    }
+
+    fn measure(self, steps: usize, trial: &Trial, record: &mut Record) -> Result<()> {
+        let noise = WhiteNoise { powers: vec![1.0; self.inputs], ..WhiteNoise::new(steps, trial.data_seed) };
+        let memory = scaled_memory("random", (self.phi, self.radius), &noise, self.lags(), trial)?;
+        record_capacity(memory.capacity(), memory.solver, record);
+        if self.phi == SHOWN_PHI {
+            record.curve("memory_function", thinned(memory.curve(), 1).take(SHOWN_LAGS));
+        }
+        if self == BY_RADIUS[0] {
+            // Nothing is left at these lags, so what the correction took off was the whole estimate.
+            let (chance, left) = (memory.rank as f64 / steps as f64, memory.curve().slice(s![100..]).mean());
+            record.value("bias_ratio", 1.0 + left.unwrap_or(f64::NAN) * (1.0 - chance) / chance);
+        }
+        Ok(())
+    }
+}
+
+struct Size {
+    inputs: &'static [usize],
+    radii: &'static [f64],
+    steps: usize,
+    /// Of the cells that claims rest on, and of the others.
+    trials: (usize, usize),
+}
+
+impl Size {
+    fn of(profile: Profile) -> Self {
+        Self {
+            inputs: profile.pick(&[1, 10, 50][..], &[1, 2, 5, 10, 20, 50], &[1, 2, 5, 10, 20, 50]),
+            radii: profile.pick(
+                &[0.1, 0.5, 0.9, 1.0][..],
+                &[0.1, 0.3, 0.5, 0.7, 0.9, 1.0],
+                &[0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0],
+            ),
+            steps: profile.pick(20_000, THESIS_STEPS, THESIS_STEPS),
+            trials: profile.pick((6, 1), (10, 3), (10, 10)),
+        }
+    }
+
+    fn conditions(&self, phi: f64) -> impl Iterator<Item = Condition> {
+        self.inputs.iter().flat_map(move |inputs| self.radii.iter().map(move |radius| condition(phi, *inputs, *radius)))
+    }
+}
+
+fn claims(size: &Size, results: &Results) -> Vec<Claim> {
+    let capacity = |condition: Condition| results.sample(&condition.name(), "memory_capacity");
+    let mut claims = vec![
+        Claim::new(
+            "many-inputs",
+            "With 50 inputs at φ = 0.01, M is about N = 100: M at ρ = 0.9",
+            capacity(MANY_INPUTS[0]).mean(),
+        )
+        .published(100.0)
+        .within(Band::above(97.0))
+        .given("M at ρ = 0.1", capacity(MANY_INPUTS[1]).mean(), Band::above(97.0)),
+        Claim::new(
+            "few-inputs-small-radius",
+            "M drops where inputs are few and ρ is small: M at 1 input, ρ = 0.1",
+            capacity(ONE_INPUT_FAST).mean(),
+        )
+        .within(Band::below(90.0)),
+    ];
+    for (condition, expected) in BY_PHI.into_iter().zip([100.0, 90.6, 30.1]) {
+        let statement = format!("M falls as φ rises: M of 10 inputs at ρ = 0.9, φ = {}", condition.phi);
+        let claim = Claim::new(format!("phi-{}", condition.phi), statement, capacity(condition).mean());
+        claims.push(claim.within(Band::around(expected, 3.0)));
+    }
+    for (condition, expected) in BY_RADIUS.into_iter().zip([0.999, 0.70]) {
+        let statement =
+            format!("A small ρ is precise, a large one long: m(0) of 50 inputs at ρ = {}", condition.radius);
+        let present = results.sample_at(&condition.name(), "memory_function", 0.0).mean();
+        let claim = Claim::new(format!("present-radius-{}", condition.radius), statement, present);
+        claims.push(claim.within(Band::around(expected, 0.03)));
+    }
+    let bias = results.sample(&BY_RADIUS[0].name(), "bias_ratio").mean();
+    claims.push(
+        Claim::new("bias", "Where nothing is remembered the raw estimate is N/T: their ratio", bias)
+            .source("Hermans (2012), appendix A.1.1")
+            .published(1.0)
+            .within(Band::around(1.0, 0.1)),
+    );
+    let mut claims: Vec<_> = claims.into_iter().map(|claim| claim.shortened(size.steps < THESIS_STEPS)).collect();
+    let one_input = Claim::new(
+        "one-input",
+        "M is about N = 100 with one input too, unless ρ is small: M at ρ = 1",
+        capacity(ONE_INPUT).mean(),
+    )
+    .published(100.0)
+    .within(Band::above(90.0))
+    .cause(
+        "One input puts the longest lags in very weak directions of a random network, where even at φ = 0.01 \
+             tanh's cubic term is stronger.",
+    );
+    claims.insert(1, one_input);
+    claims
+}
+
+fn figures(size: &Size, results: &Results) -> Vec<Figure> {
+    let total = |phi: f64| {
+        let by_inputs = size.inputs.iter().map(|inputs| {
+            let point =
+                |radius: &f64| results.sample(&condition(phi, *inputs, *radius).name(), "memory_capacity").mean();
+            Layer::of(
+                Mark::Joined,
+                format!("N_in = {inputs}"),
+                size.radii.iter().map(|radius| (*radius, point(radius).value)),
+            )
+        });
+        Panel::new(format!("φ = {phi}"), Axis::linear("spectral radius ρ"), Axis::linear("M").range(0.0, 105.0))
+            .layers(ramp(by_inputs))
+    };
+    let shape = |inputs: &usize| {
+        let by_radius = size.radii.iter().map(|radius| {
+            let curve = results.mean_curve(&condition(SHOWN_PHI, *inputs, *radius).name(), "memory_function");
+            Layer::of(Mark::Line, format!("ρ = {radius}"), curve.iter().map(|point| (point.x, point.y)))
+        });
+        memory_panel(format!("N_in = {inputs}")).layers(ramp(by_radius))
+    };
+    vec![
+        Figure::new("capacity", "Counterpart of Figure 3.3: total capacity of 100 units.", PHIS.map(total).into()),
+        Figure::new(
+            "shape",
+            "Counterpart of Figure 3.4: the memory function, averaged over the inputs, at φ = 0.1.",
+            size.inputs.iter().map(shape).collect(),
+        ),
+    ]
+}
+
+pub(super) struct Channels;
+
+impl Study for Channels {
+    fn info(&self) -> StudyInfo {
+        StudyInfo {
+            id: "memory-channels",
+            title: "Memory for many inputs",
+            source: "Hermans (2012), section 3.2.2 and appendix A.1, Figures 3.3, 3.4 and A.1",
+            question: "How is a reservoir's memory shared among inputs of equal power?",
+        }
+    }
+
+    fn cases(&self, context: &Context) -> Result<Vec<Case>> {
+        let size = Size::of(context.profile);
+        let case = |condition: Condition| {
+            // Only a run of the thesis's length can contradict it.
+            let steps = if condition == ONE_INPUT { THESIS_STEPS } else { size.steps };
+            let trials = if condition.is_claimed() { size.trials.0 } else { size.trials.1 };
+            let measure = move |trial: &Trial, record: &mut Record| condition.measure(steps, trial, record);
+            Case::new(condition.name(), format!("white-noise-{}", condition.inputs), "esn", trials, measure)
+                .cost((2.5e-6 + 6e-8 * condition.inputs as f64) * steps as f64, 15.0 + condition.inputs as f64)
+        };
+        let grid = PHIS.into_iter().flat_map(|phi| size.conditions(phi)).map(case);
+        Ok(grid.chain([spread::case(context.profile)]).collect())
+    }
+
+    fn conclude(&self, context: &Context, results: &Results) -> Findings {
+        let size = Size::of(context.profile);
+        let (mut claims, mut figures) = (claims(&size, results), figures(&size, results));
+        claims.extend(spread::claims(context.profile, results));
+        figures.push(spread::figure(results));
+        Findings {
+            method: format!(
+                "100 tanh units without bias are driven by independent inputs of equal power, with input weights \
+                 scaled by equation A.7. M sums the principal components over 170 lags, or 340 below five inputs, \
+                 from {} steps (the thesis, and always the one-input claim: 100,000). Cells that claims rest on have \
+                 {} trials and the others {}. The bands of M by φ and of m(0) are centred on a separate \
+                 implementation's values, since the thesis only draws them.\n\n{}",
+                size.steps,
+                size.trials.0,
+                size.trials.1,
+                spread::method(context.profile)
+            ),
+            claims,
+            figures,
+            ..Findings::default()
+        }
+    }
+}
