@@ -25,6 +25,8 @@ enum Command {
     List(commands::list::Arguments),
     /// Write a task's data as CSV or NPZ
     Generate(commands::generate::Arguments),
+    /// Compute the exact memory of a linear reservoir from its weights
+    Memory(commands::memory::Arguments),
     /// Redraw a report from its result files
     Report(commands::report::Arguments),
     /// Time the standard workloads on one thread
@@ -39,6 +41,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Compare(arguments) => commands::compare::run(arguments),
         Command::List(arguments) => commands::list::run(arguments),
         Command::Generate(arguments) => commands::generate::run(arguments),
+        Command::Memory(arguments) => commands::memory::run(arguments),
         Command::Report(arguments) => commands::report::run(arguments),
         Command::Speed(arguments) => commands::speed::run(arguments),
         Command::EmbedPhonemes(arguments) => commands::embed_phonemes::run(arguments),
