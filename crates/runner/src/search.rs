@@ -1,73 +1,74 @@
 //! Where in the unit cube to try next, on a budget of a few dozen candidates.
+//!
+//! This is a compass search. At such budgets a random search varies more between trials than models
+//! differ, and that noise would decide comparisons.
 
 use echobench_core::Rng;
 
-/// The spread of a step from the best point, at the start of the search and at its end.
-const STEP: (f64, f64) = (0.35, 0.1);
+const FIRST_STEP: f64 = 0.25;
+/// Below this step the search starts again from a random point.
+const LAST_STEP: f64 = 0.02;
 
-/// The starting point first, then a Latin hypercube on a quarter of the budget, then ever shorter
-/// random steps from the best point along some of the axes. A step that helps is taken again.
+/// Steps along one axis for as long as that helps, then along the next; after the last axis the
+/// step is halved.
 pub(crate) struct Search {
     rng: Rng,
-    dimensions: usize,
-    budget: usize,
-    proposed: usize,
-    /// Taken from the back.
-    planned: Vec<Vec<f64>>,
-    best: Option<(Vec<f64>, f64)>,
+    step: f64,
+    /// The point that steps are taken from, and its loss.
+    centre: Vec<f64>,
+    centre_loss: f64,
+    /// The axes and signs that are left at this step, taken from the back.
+    moves: Vec<(usize, f64)>,
+    tried: Vec<Vec<f64>>,
 }
 
 impl Search {
-    pub fn new(start: Vec<f64>, budget: usize, mut rng: Rng) -> Self {
-        let dimensions = start.len();
-        let mut planned = latin_hypercube(budget / 4, dimensions, &mut rng);
-        planned.push(start);
-        Self { rng, dimensions, budget, proposed: 0, planned, best: None }
+    /// The first proposal is `start`, which must have at least one axis if a second is asked for.
+    pub fn new(start: Vec<f64>, rng: Rng) -> Self {
+        Self { rng, step: FIRST_STEP, centre: start, centre_loss: f64::INFINITY, moves: Vec::new(), tried: Vec::new() }
     }
 
-    pub fn propose(&mut self) -> Vec<f64> {
-        self.proposed += 1;
-        if let Some(position) = self.planned.pop() {
-            return position;
+    /// Hands the next point to `loss`, which gives infinity where it has no value.
+    pub fn try_next<E>(&mut self, loss: impl FnOnce(&[f64]) -> Result<f64, E>) -> Result<(), E> {
+        let (position, taken) = self.propose();
+        let loss = loss(&position)?;
+        self.tried.push(position.clone());
+        match taken {
+            None => {
+                (self.centre, self.centre_loss, self.step, self.moves) = (position, loss, 2.0 * FIRST_STEP, Vec::new())
+            }
+            Some(taken) if loss < self.centre_loss => {
+                (self.centre, self.centre_loss) = (position, loss);
+                // Going back along this axis is known not to help.
+                self.moves.retain(|other| other.0 != taken.0);
+                self.moves.push(taken);
+            }
+            Some(_) => {}
         }
-        let Some((best, _)) = &self.best else {
-            return (0..self.dimensions).map(|_| self.rng.uniform(0.0, 1.0)).collect();
-        };
-        let spread = STEP.0 + (STEP.1 - STEP.0) * self.proposed as f64 / self.budget as f64;
-        let mut position = best.clone();
-        // A step out of the cube from its edge goes nowhere, and is drawn again.
-        while position == *best {
-            for coordinate in &mut position {
-                if self.rng.sign() > 0.0 {
-                    *coordinate = (*coordinate + spread * self.rng.normal()).clamp(0.0, 1.0);
+        Ok(())
+    }
+
+    /// A point not tried before, and the move that led to it unless it is a fresh start.
+    fn propose(&mut self) -> (Vec<f64>, Option<(usize, f64)>) {
+        if self.tried.is_empty() {
+            return (self.centre.clone(), None);
+        }
+        while self.centre_loss.is_finite() && self.step >= LAST_STEP {
+            while let Some((axis, sign)) = self.moves.pop() {
+                let mut position = self.centre.clone();
+                position[axis] = (position[axis] + sign * self.step).clamp(0.0, 1.0);
+                let same = |other: &Vec<f64>| other.iter().zip(&position).all(|(a, b)| (a - b).abs() < 1e-9);
+                if !self.tried.iter().any(same) {
+                    return (position, Some((axis, sign)));
                 }
             }
+            self.step /= 2.0;
+            for (axis, coordinate) in self.centre.iter().enumerate().rev() {
+                // The side with more room goes first.
+                let roomier = (0.5 - coordinate).signum();
+                self.moves.extend([(axis, -roomier), (axis, roomier)]);
+            }
         }
-        position
+        (self.centre.iter().map(|_| self.rng.uniform(0.0, 1.0)).collect(), None)
     }
-
-    /// Takes a proposal's loss, and says whether it is the least so far.
-    pub fn improves(&mut self, position: Vec<f64>, loss: f64) -> bool {
-        if self.best.as_ref().is_some_and(|best| best.1 <= loss) {
-            return false;
-        }
-        if let Some((previous, _)) = self.best.as_ref().filter(|_| self.planned.is_empty()) {
-            let further: Vec<_> =
-                position.iter().zip(previous).map(|(new, old)| (2.0 * new - old).clamp(0.0, 1.0)).collect();
-            self.planned.extend((further != position).then_some(further));
-        }
-        self.best = Some((position, loss));
-        true
-    }
-}
-
-/// Points with one in each of `count` equal slices of every axis.
-fn latin_hypercube(count: usize, dimensions: usize, rng: &mut Rng) -> Vec<Vec<f64>> {
-    let mut points = vec![Vec::new(); count];
-    for _ in 0..dimensions {
-        for (point, slice) in points.iter_mut().zip(rng.distinct(count, count)) {
-            point.push((slice as f64 + rng.uniform(0.0, 1.0)) / count as f64);
-        }
-    }
-    points
 }

@@ -63,7 +63,11 @@ impl Contender {
             let can_widen = beyond.map(|value| parameter.domain.contains(&value.into()));
             Some(Dimension { name: parameter.name, range, can_widen, whole, start })
         };
-        self.model.info().parameters.into_iter().filter(open).filter_map(dimension).collect()
+        let mut dimensions: Vec<_> =
+            self.model.info().parameters.into_iter().filter(open).filter_map(dimension).collect();
+        // Scales that span decades matter most, so a small budget goes to them first.
+        dimensions.sort_by_key(|dimension| !dimension.range.log);
+        dimensions
     }
 
     /// Fits one candidate. All candidates of a trial share one draw of the random weights.
@@ -84,11 +88,10 @@ impl Contender {
         let dimensions = self.dimensions(problem.training().drive);
         let budget = if dimensions.is_empty() { 1 } else { budget };
         let start = dimensions.iter().map(|dimension| dimension.start).collect();
-        let mut search = Search::new(start, budget, seed.child("search").rng());
-        let (mut best, mut scores, mut cause) = (None, Vec::new(), String::new());
-        for _ in 0..budget {
-            let position = search.propose();
-            let settings = self.settings_at(&dimensions, &position);
+        let mut search = Search::new(start, seed.child("search").rng());
+        let (mut best, mut scores, mut cause) = (None::<(f64, _, _)>, Vec::new(), String::new());
+        let mut loss_at = |position: &[f64]| {
+            let settings = self.settings_at(&dimensions, position);
             let attempt = record.fitting(|| {
                 let mut predictor = self.fit(problem, &settings, seed)?;
                 match problem.score(predictor.as_mut(), Split::Validation)?[0].1 {
@@ -98,19 +101,23 @@ impl Contender {
             });
             match attempt {
                 Ok((predictor, score)) => {
+                    let loss = metric.loss(score);
                     scores.push(score);
-                    if search.improves(position, metric.loss(score)) {
-                        best = Some((settings, predictor));
+                    if best.as_ref().is_none_or(|best| loss < best.0) {
+                        best = Some((loss, settings, predictor));
                     }
+                    Ok(loss)
                 }
                 Err(Error::Diverged(reason) | Error::Numerical(reason)) => {
                     scores.push(f64::NAN);
                     cause = reason;
+                    Ok(f64::INFINITY)
                 }
-                Err(error) => return Err(error),
+                Err(error) => Err(error),
             }
-        }
-        let (settings, predictor) = best.ok_or_else(|| Error::Diverged(format!("{cause}, for every candidate")))?;
+        };
+        (0..budget).try_for_each(|_| search.try_next(&mut loss_at))?;
+        let (_, settings, predictor) = best.ok_or_else(|| Error::Diverged(format!("{cause}, for every candidate")))?;
         Ok(Tuned { settings, predictor, scores })
     }
 

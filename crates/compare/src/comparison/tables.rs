@@ -37,7 +37,7 @@ impl Comparison {
                 .collect()
         };
         let caption = "Search ranges and the median of the chosen values. Where at least half of the trials chose the \
-                       outer 5% of a range that could be wider, it is marked: the optimum may lie beyond.";
+                       outer 5% of a range that could be wider, it is marked (min) or (max): the optimum may lie beyond.";
         vec![scores, Table::new(caption, header, searched.map(row))]
     }
 }
@@ -70,8 +70,8 @@ fn optimum(results: &Results, case: &str, dimension: &Dimension) -> String {
     }
     let share = |at_edge: fn(f64) -> bool| chosen.share(|value| at_edge(dimension.range.position(value))).value;
     let edge = match dimension.can_widen {
-        [true, _] if share(|position| position <= EDGE) >= 0.5 => " (lower edge)",
-        [_, true] if share(|position| position >= 1.0 - EDGE) >= 0.5 => " (upper edge)",
+        [true, _] if share(|position| position <= EDGE) >= 0.5 => " (min)",
+        [_, true] if share(|position| position >= 1.0 - EDGE) >= 0.5 => " (max)",
         _ => "",
     };
     format!("{}{edge}", readable(chosen.median().value))

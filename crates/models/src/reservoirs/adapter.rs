@@ -28,7 +28,7 @@ impl<D: ReservoirDesign> Model for ReservoirModel<D> {
             Parameter::new("output_feedback", Flag, "Whether to feed the output back on tasks that do not")
                 .default(false),
             Parameter::new("teacher_noise", NonNegative, "Half-width of uniform noise on the fed-back teacher")
-                .default(1e-6)
+                .default(1e-3)
                 .log_search(1e-8, 1e-2)
                 .needs_feedback(),
         ]);

@@ -69,11 +69,11 @@ impl Esn {
                 .default("gaussian"),
             Parameter::new("input_scaling", NonNegative, "ζ: the factor on the input weights")
                 .default(0.3)
-                .log_search(0.01, 3.0),
+                .log_search(0.001, 3.0),
             Parameter::new("feedback_scaling", NonNegative, "The factor on feedback weights; unset: `input_scaling`"),
             Parameter::new("bias_scaling", NonNegative, "The factor on the bias weights")
                 .default(0.2)
-                .log_search(0.01, 1.5),
+                .log_search(0.001, 1.5),
             Parameter::new("state_noise", NonNegative, "Half-width of uniform noise inside the units, in training")
                 .default(0.0),
         ]
