@@ -1,7 +1,7 @@
 use echobench_core::Seed;
 use tempfile::tempdir;
 
-use crate::{assert_fails, read, rows, succeed};
+use crate::common::{assert_fails, read, rows, succeed};
 
 #[test]
 fn list_shows_every_entry_as_text_and_as_json() {

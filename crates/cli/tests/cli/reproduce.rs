@@ -4,7 +4,7 @@ use echobench_core::checksum;
 use echobench_core::folder::Manifest;
 use tempfile::tempdir;
 
-use crate::{assert_fails, command, finish, read, rows, succeed};
+use crate::common::{assert_fails, command, finish, read, rows, succeed};
 
 #[test]
 fn results_do_not_depend_on_threads_or_on_other_studies() {

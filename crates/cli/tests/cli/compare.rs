@@ -1,0 +1,154 @@
+use std::fs;
+use std::path::Path;
+
+use tempfile::tempdir;
+
+use crate::common::{assert_fails, read, rows, succeed};
+
+const SMALL: &str = "[model]\nkind = 'esn'\nunits = 10\n";
+
+fn write(folder: &Path, name: &str, text: &str) {
+    fs::write(folder.join(name), text).unwrap();
+}
+
+fn measured(folder: &Path, report: &str, model: &str, metric: &str) -> Vec<f64> {
+    let rows = rows(folder, &format!("{report}/results.csv"));
+    rows.iter()
+        .filter(|row| row["model"] == model && row["metric"] == metric)
+        .map(|row| row["value"].parse().unwrap())
+        .collect()
+}
+
+#[test]
+fn baselines_get_the_designs_size_and_budget() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    write(folder, "small.toml", SMALL);
+    write(folder, "large.toml", &SMALL.replace("10", "20"));
+    let command = "compare small.toml --against esn-sparse,persistence,large.toml,small.toml --tasks memory --trials 6 --budget 4";
+    succeed(folder, &format!("{command} --jobs 1 --out one"));
+    succeed(folder, &format!("{command} --jobs 2 --out two"));
+    assert!(read(folder, "one/results.csv") == read(folder, "two/results.csv"));
+    for model in ["small", "esn-sparse"] {
+        assert_eq!(measured(folder, "one", model, "trained_parameters"), [200.0 * 11.0; 6]);
+        assert_eq!(measured(folder, "one", model, "validation").len(), 6 * 4);
+    }
+    let [_, skipped, large, itself] = &rows(folder, "one/comparison.csv")[..] else { panic!("four baselines") };
+    assert!(skipped["note"].contains("persistence was skipped"));
+    assert_eq!(large["verdict"], "worse");
+    assert_eq!(itself["baseline"], "small (baseline)");
+    assert_ne!(itself["model_mean"], itself["baseline_mean"], "it has other weights");
+}
+
+#[test]
+fn a_tuned_design_gives_its_score_again_from_its_exported_weights() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    write(folder, "small.toml", &format!("{SMALL}activation = 'erf'"));
+    let options = "--against linear --tasks narma10 --trials 1";
+    succeed(folder, &format!("compare small.toml {options} --budget 12 --out first"));
+    succeed(folder, &format!("compare first/tuned/1-small/narma10/design.toml {options} --out second"));
+    assert_eq!(
+        measured(folder, "second", "small tuned on narma10", "nrmse"),
+        measured(folder, "first", "small", "nrmse")
+    );
+}
+
+#[test]
+fn matrices_are_used_as_given() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    fs::create_dir(folder.join("design")).unwrap();
+    write(folder, "design/w.csv", "0,0,0\n1,0,0\n0,1,0\n");
+    write(folder, "design/v.csv", "1,0,0\n");
+    let design = "[model]\nkind = 'matrices'\nweights = 'w.csv'\ninput_weights = 'v.csv'\nactivation = 'linear'\n";
+    let command = "compare design/line.toml --against linear --tasks memory --trials 3 --budget 1 --out out";
+    write(folder, "design/line.toml", design);
+    succeed(folder, command);
+    assert_eq!(rows(folder, "out/comparison.csv")[0]["verdict"], "equivalent");
+    write(folder, "design/line.toml", &format!("{design}spectral_radius = 0.9"));
+    assert_fails(folder, command, 1, "its own is zero");
+    write(folder, "design/v.csv", "1\n0\n");
+    assert_fails(folder, command, 1, "2 × 1; expected 3 rows");
+}
+
+#[test]
+fn a_users_series_becomes_a_task() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    let lines: String = (0..600).map(|day| format!("day {day},{}\n", (f64::from(day) / 4.0).sin())).collect();
+    write(folder, "tide.csv", &format!("when,level\n{lines}"));
+    write(folder, "small.toml", SMALL);
+    let command = "compare small.toml --series tide.csv --against persistence --trials 4 --budget 3 --out out";
+    succeed(folder, &format!("{command} --columns level --horizon 3"));
+    let [row] = &rows(folder, "out/comparison.csv")[..] else { panic!("one task") };
+    assert_eq!([&row["task"], &row["verdict"]], ["tide.csv", "better"]);
+    // Holding a sine for a phase of φ gives an NRMSE of 2 sin(φ/2).
+    assert!((row["baseline_mean"].parse::<f64>().unwrap() - 2.0 * (0.75f64 / 2.0).sin()).abs() < 0.03);
+    assert_fails(folder, &format!("{command} --columns level --horizon 550"), 1, "has 600 steps");
+    assert_fails(folder, &format!("{command} --columns levl"), 1, "`level`");
+}
+
+#[test]
+fn a_name_stays_text_and_inside_the_folder() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    write(folder, "a.toml", &format!("name = '<b>=1+1'\n{SMALL}"));
+    write(folder, "b.toml", &format!("name = '=../../../x|\\y'\n{SMALL}"));
+    succeed(folder, "compare a.toml b.toml --against linear --tasks sine --trials 2 --budget 2 --out out");
+    for (file, text) in [
+        ("index.html", "&lt;b&gt;=1+1"),
+        ("figures/compare-budget.svg", "&lt;b&gt;=1+1"),
+        ("README.md", r"\<b\>=1+1"),
+        ("comparison.md", r"| =../../../x\|\\y |"),
+        ("comparison.tex", r"\textless{}b\textgreater{}=1+1"),
+        ("comparison.tex", r"x\textbar{}\textbackslash{}y"),
+    ] {
+        let page = read(&folder.join("out"), file);
+        assert!(page.contains(text) && !page.contains("<b>"), "{file}");
+    }
+    let names: Vec<_> = rows(folder, "out/comparison.csv").into_iter().map(|row| row["model"].clone()).collect();
+    assert_eq!(names, ["<b>=1+1", r"'=../../../x|\y"]);
+    assert_eq!(
+        (fs::read_dir(folder).unwrap().count(), fs::read_dir(folder.join("out/tuned")).unwrap().count()),
+        (3, 2)
+    );
+}
+
+#[test]
+fn mistakes_in_a_design_file_name_the_key_and_the_fix() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    let program = "[model]\nkind = 'program'\n";
+    for (text, message) in [
+        (format!("{SMALL}spectral_raduis = 0.9"), "unknown key `spectral_raduis`; did you mean `spectral_radius`?"),
+        (format!("{SMALL}spectral_radius = [0.8, 0.9]"), "`spectral_radius` is [0.8, 0.9]; set it to a number"),
+        (format!("{SMALL}spectral_radius = '0.9'"), "`spectral_radius` is \"0.9\"; set it to a number"),
+        (format!("{SMALL}leak_rate = 0"), "`leak_rate` is 0; set it to a number above 0"),
+        (format!("{SMALL}leak_rate = nan"), "`leak_rate` is NaN"),
+        (format!("{SMALL}leak_rate = 0,5"), "line 4"),
+        (format!("{SMALL}[search]\nleak_rate = [0.1, 0.5]"), "set it to a range such as"),
+        (format!("{SMALL}[search]\nleak_rate = {{ min = 0, max = 1 }}"), "`leak_rate` is 0"),
+        (format!("{SMALL}[search]\nridge = {{ min = 0, max = 1, log = true }}"), "a log range must start above 0"),
+        (format!("{SMALL}[search]\nunits = {{ min = 5, max = 9 }}"), "both set under [model] and searched"),
+        (format!("{SMALL}[serach]"), "did you mean `search`?"),
+        (format!("format_version = 2\n{SMALL}"), "format version 2 is newer"),
+        (format!("name = ''\n{SMALL}"), "`name` must be"),
+        (SMALL.replace("10", "1000000000"), "`units` is 1000000000; set it to a whole number from 1 to"),
+        (SMALL.replace("10", "20000"), "a comparison takes 1 to 10000"),
+        (SMALL.replace("esn", "matrixes"), "did you mean `matrices`?"),
+        (SMALL.replace("kind", "knid"), "`kind` is missing (found `knid`)"),
+        ("kind = 'esn'".into(), "go under [model]"),
+        (format!("{program}command = 'python3 mine.py'"), "set it to a list such as"),
+        (format!("{program}command = ['x']\nleak_rat = 0.5"), "did you mean `leak_rate`?"),
+    ] {
+        write(folder, "design.toml", &text);
+        assert_fails(folder, "compare design.toml --out out", 1, message);
+    }
+    write(folder, "design.toml", &format!("\u{feff}{SMALL}spectral_radius = 0\n").replace('\n', "\r\n"));
+    succeed(folder, "compare design.toml --dry-run");
+    assert_fails(folder, "compare design.toml --against esm", 2, "did you mean `esn`?");
+    assert_fails(folder, "compare design.toml design.toml", 1, "two designs are named `design`");
+    assert_fails(folder, "compare design.toml --trials 1000000000", 1, "1 to 10000 trials");
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
+}
