@@ -58,10 +58,21 @@ pub(super) fn is_missing(cell: &str) -> bool {
     MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
+/// Spreadsheets write errors, such as `#N/A` and `#DIV/0!`, where a value belongs.
+pub(super) fn is_error(cell: &str) -> bool {
+    cell.starts_with('#') && (is_missing(cell) || (cell.len() > 2 && cell.ends_with(['!', '?'])))
+}
+
 /// Whether the cell stands where a number would, even a missing or mistyped one, and so is no name.
 pub(super) fn is_value(cell: &str) -> bool {
-    let mistyped = cell.contains(|c: char| c.is_ascii_digit()) && !cell.contains(char::is_alphabetic);
-    mistyped || is_missing(cell) || number(cell).is_some()
+    let mistyped = cell.contains(char::is_numeric) && !cell.contains(char::is_alphabetic);
+    mistyped || is_missing(cell) || is_error(cell) || number(cell).is_some()
+}
+
+/// A decimal number with one word beside it, as in `0.5 V`.
+pub(super) fn is_annotated(cell: &str) -> bool {
+    let is_decimal = |word: &str| word.contains('.') && number(word).is_some();
+    cell.split_once(' ').is_some_and(|(first, second)| is_decimal(first) || is_decimal(second))
 }
 
 /// Whether a comma in this number could also separate thousands, as in `1,234`.

@@ -2,7 +2,7 @@
 
 use echobench_core::{Error, Result, ensure};
 
-use super::cell::{Separator, is_value, number};
+use super::cell::{Separator, is_annotated, is_value, number};
 
 const COMMA: Separator = Separator::Byte(b',');
 /// Where two read a file equally well, the earlier wins.
@@ -135,7 +135,11 @@ fn find_data(rows: &[Row]) -> Result<(usize, usize)> {
     let is_faulty = |row: &Row| {
         let values = places.iter().filter(|place| is_value(at(row, **place))).count();
         let all_values = row.iter().all(|cell| cell.is_empty() || is_value(cell)) && (values > 0 || width == 1);
-        (all_values && (row.len() > 1 || width == 1)) || (row.len() == width && 2 * values >= places.len().max(1))
+        // With one column there is no other cell to tell `about 0.5` from a name.
+        let annotated = width == 1 && row.len() == 1 && is_annotated(row[0]);
+        annotated
+            || (all_values && (row.len() > 1 || width == 1))
+            || (row.len() == width && 2 * values >= places.len().max(1))
     };
     while first > 0 && is_faulty(&rows[first - 1]) && !is_numbered(&rows[first - 1]) {
         first -= 1;

@@ -52,10 +52,7 @@ impl<R: BufRead> Lines<R> {
         let mut comment = None;
         while let Some(text) = self.next_raw()? {
             let start = text.trim_start();
-            // Spreadsheets write errors, such as #N/A and #DIV/0!, where a value belongs.
-            let first_word = start.split([',', ';', '\t', ' ']).next().unwrap_or_default();
-            let is_error = first_word.starts_with('#')
-                && (cell::is_missing(first_word) || (first_word.len() > 2 && first_word.ends_with(['!', '?'])));
+            let is_error = start.split([',', ';', '\t', ' ']).next().is_some_and(cell::is_error);
             match COMMENT_MARKERS.iter().find_map(|marker| start.strip_prefix(marker)) {
                 Some(rest) if !is_error => comment = Some(rest.trim().to_owned()),
                 _ if start.chars().all(|c| c.is_whitespace() || ",;|\x1a".contains(c)) => {}

@@ -98,6 +98,8 @@ fn a_fault_is_named_by_line_and_column() {
         ("1.5,2\n#DIV/0!,3\n4,5\n", "line 2, column 1: `#DIV/0!` is not a number"),
         ("x\n1\n\"\"\n2\n", "line 3, column 1 (`x`): the cell is blank"),
         ("1.5,x2\n3,4\n5,6\n", "line 1, column 2: `x2` is not a number"),
+        ("#DIV/0!\n1\n2\n", "line 1, column 1: `#DIV/0!` is not a number"),
+        ("0.5 V\n1\n2\n", "line 1, column 1: `0.5 V` is not a number"),
         ("0..5\n1\n2\n", "line 1, column 1: `0..5` is not a number"),
         ("1;2\r\n3;1e999\r\n", "line 2, column 2: `1e999` is not a finite number"),
         ("1 2 3\n4 5\n6 7 8\n", "line 2 has 2 columns; the other rows have 3"),
