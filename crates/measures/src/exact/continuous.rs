@@ -3,9 +3,9 @@ use echobench_numerics::exponential::{apply_exp, exp_minus_identity};
 use echobench_numerics::linalg::{self, Complex};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
-use super::controllable::{Modes, Reachable};
+use super::controllable::{Reachable, reachable_eigenvalues};
 use super::lossless::Lossless;
-use super::{MAX_LAGS, MAX_UNITS, check_noise, check_system, largest_entry};
+use super::{MAX_LAGS, MAX_UNITS, check_noise, check_system, largest_entry, normalised, structure};
 
 /// Lags that share one ladder of squarings, which bounds the memory taken.
 const LAGS_AT_A_TIME: usize = 4096;
@@ -45,8 +45,8 @@ impl ContinuousMemory {
             check_noise(noise)?;
             return Directions::new(weights, input_weights, alpha)?.with_noise(noise);
         }
-        let reachable = checked_reachable(weights, input_weights, alpha)?.0;
-        Self::of_spectrum(&Modes::of(weights, input_weights, &reachable)?.eigenvalues, alpha)
+        checked_eigenvalues(weights, input_weights, alpha)?;
+        Self::of_spectrum(&reachable_eigenvalues(weights, normalised(input_weights).view())?, alpha)
     }
 
     /// The noiseless memory of any controllable reservoir with these eigenvalues, which include
@@ -96,7 +96,8 @@ impl ContinuousMemory {
 
 impl Directions {
     pub fn new(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>, alpha: f64) -> Result<Self> {
-        let (reachable, eigenvalues) = checked_reachable(weights, input_weights, alpha)?;
+        let eigenvalues = checked_eigenvalues(weights, input_weights, alpha)?;
+        let reachable = Reachable::of(weights, normalised(input_weights).view(), &[]);
         // Unreachable modes among the poles do no harm: the states have no part along them.
         let lossless = Lossless::new(alpha, &eigenvalues);
         let covariance = lossless.covariance(reachable.weights.view(), reachable.input_weights.column(0).to_owned());
@@ -133,18 +134,14 @@ pub fn capacity_of_spectrum(eigenvalues: &[Complex], alpha: f64) -> Result<f64> 
     Ok(2.0 * modes + 0.5 / alpha - 0.5 / (alpha - trace))
 }
 
-/// The reachable part, and all of W's eigenvalues.
-fn checked_reachable(
-    weights: ArrayView2<f64>,
-    input_weights: ArrayView2<f64>,
-    alpha: f64,
-) -> Result<(Reachable, Vec<Complex>)> {
+/// All of W's eigenvalues, or what is wrong with the system.
+fn checked_eigenvalues(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>, alpha: f64) -> Result<Vec<Complex>> {
     check_system(weights, input_weights)?;
     let inputs = input_weights.ncols();
     ensure!(inputs == 1, "the input weights have {inputs} columns; in continuous time there is one input");
-    let eigenvalues = linalg::eigenvalues(weights)?.to_vec();
+    let eigenvalues = structure::eigenvalues(weights)?;
     check_spectrum(&eigenvalues, alpha)?;
-    Ok((Reachable::of(weights, (&input_weights / largest_entry(input_weights)).view()), eigenvalues))
+    Ok(eigenvalues)
 }
 
 pub(super) fn check_spectrum(eigenvalues: &[Complex], alpha: f64) -> Result<()> {

@@ -1,14 +1,17 @@
 //! The part of a reservoir that its input reaches.
 
-use echobench_core::Result;
+use echobench_core::{Error, Result};
 use echobench_numerics::linalg::{self, Complex};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, ShapeBuilder, s};
 
 use super::complex::{embed, unstack};
 use super::norm;
+use super::structure::{self, Staircase};
 
 /// A coupling below this share of its matrix's norm counts as rounding noise.
 const NEGLIGIBLE: f64 = 1e-12;
+/// The same for a coupling that is known to be zero, and so is all error.
+const TOLERATED: f64 = 1e-8;
 /// Eigenvectors are used while every eigenvalue's condition number stays below this.
 const CONDITION_LIMIT: f64 = 1e6;
 
@@ -20,19 +23,19 @@ pub(super) struct Reachable {
 
 impl Reachable {
     /// By Arnoldi's iteration, which keeps exact zeros exact. The rank of the Krylov matrix itself
-    /// means nothing in floating point.
-    pub(super) fn of(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>) -> Self {
+    /// means nothing in floating point. `dependent` is that of a [`Staircase`], or empty.
+    pub(super) fn of(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>, dependent: &[bool]) -> Self {
         let (units, inputs) = input_weights.dim();
         let mut basis = Array2::zeros((units, units).f());
         // The coordinates of V's columns, and then of W times each basis vector.
         let mut coordinates = Array2::zeros((units, inputs + units).f());
-        let (negligible, mut size, mut column) = (NEGLIGIBLE * norm(weights), 0, 0);
+        let (weights_norm, mut size, mut column) = (norm(weights), 0, 0);
         while column < inputs + size {
-            let (mut vector, floor) = match column.checked_sub(inputs) {
-                Some(known) => (linalg::matmul(weights, basis.slice(s![.., known..=known])), negligible),
+            let (mut vector, scale) = match column.checked_sub(inputs) {
+                Some(known) => (linalg::matmul(weights, basis.slice(s![.., known..=known])), weights_norm),
                 None => {
                     let given = input_weights.slice(s![.., column..=column]);
-                    (given.to_owned(), NEGLIGIBLE * norm(given))
+                    (given.to_owned(), norm(given))
                 }
             };
             let known = basis.slice(s![.., ..size]);
@@ -42,7 +45,8 @@ impl Reachable {
                 coordinates.slice_mut(s![..size, column..=column]).scaled_add(1.0, &along);
             }
             let length = norm(vector.view());
-            if length > floor && size < units {
+            let share = if dependent.get(column) == Some(&true) { TOLERATED } else { NEGLIGIBLE };
+            if length > share * scale && size < units {
                 basis.column_mut(size).assign(&(&vector.column(0) / length));
                 coordinates[[size, column]] = length;
                 size += 1;
@@ -54,25 +58,55 @@ impl Reachable {
     }
 }
 
+/// The eigenvalues that a single input reaches.
+pub(super) fn reachable_eigenvalues(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>) -> Result<Vec<Complex>> {
+    let (weights, input_weights) = structure::connected(weights, input_weights);
+    let staircase = Staircase::of(weights.view(), input_weights.view());
+    match staircase.as_ref().map(|exact| exact.reachable_eigenvalues(weights.view())).transpose()?.flatten() {
+        Some(eigenvalues) => Ok(eigenvalues),
+        None => Ok(Modes::of(weights.view(), input_weights.view(), staircase)?.eigenvalues),
+    }
+}
+
 /// Decoupled filters z_k ← λ_k z_k + p_k·s that span the same signals as the states.
 pub(super) struct Modes {
     pub(super) eigenvalues: Vec<Complex>,
     /// A row p_k for each mode; `None` where the eigenvectors are too near dependence to use.
     pub(super) couplings: Option<Array2<Complex>>,
+    pub(super) reachable: Reachable,
 }
 
 impl Modes {
+    /// Fails sooner than keep more modes than the exact staircase has.
+    pub(super) fn of(
+        weights: ArrayView2<f64>,
+        input_weights: ArrayView2<f64>,
+        exact: Option<Staircase>,
+    ) -> Result<Self> {
+        let reachable = Reachable::of(weights, input_weights, exact.as_ref().map_or(&[], |exact| &exact.dependent));
+        // The given basis keeps any structure, such as a triangle, that makes eigenvalues exact.
+        let (eigenvalues, couplings) = match reachable.weights.dim() == weights.dim() {
+            true => Self::decouple(weights, input_weights)?,
+            false => Self::decouple(reachable.weights.view(), reachable.input_weights.view())?,
+        };
+        match exact {
+            Some(Staircase { size, .. }) if size < eigenvalues.len() => Err(Error::Numerical(format!(
+                "the inputs reach only {size} of the modes, and double precision cannot tell these from the others; \
+                 a little noise, such as 1e-12, takes a method that need not"
+            ))),
+            _ => Ok(Self { eigenvalues, couplings, reachable }),
+        }
+    }
+
     /// Arnoldi's rounding errors grow exponentially along some unreachable modes, such as the copies
     /// of a repeated eigenvalue. The eigenvectors show these, so they are dropped here.
-    pub(super) fn of(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>, reachable: &Reachable) -> Result<Self> {
-        // The given basis keeps any structure, such as a triangle, that makes eigenvalues exact.
-        let (weights, input_weights) = match reachable.weights.dim() == weights.dim() {
-            true => (weights.view(), input_weights.view()),
-            false => (reachable.weights.view(), reachable.input_weights.view()),
-        };
+    fn decouple(
+        weights: ArrayView2<f64>,
+        input_weights: ArrayView2<f64>,
+    ) -> Result<(Vec<Complex>, Option<Array2<Complex>>)> {
         let eigen = linalg::eigen(weights)?;
         let Some((inverse, conditions)) = invert(eigen.vectors) else {
-            return Ok(Self { eigenvalues: eigen.values.to_vec(), couplings: None });
+            return Ok((structure::eigenvalues(weights)?, None));
         };
         let couplings = unstack(linalg::matmul(inverse.view(), input_weights).view()) / norm(input_weights);
         let rounding = 32.0 * f64::EPSILON * norm(weights);
@@ -96,7 +130,7 @@ impl Modes {
             value if value.im.abs() <= rounding * conditions[*mode] => Complex::from(value.re),
             value => value,
         };
-        Ok(Self { eigenvalues: kept.iter().map(settle).collect(), couplings: Some(couplings.select(Axis(0), &kept)) })
+        Ok((kept.iter().map(settle).collect(), Some(couplings.select(Axis(0), &kept))))
     }
 }
 

@@ -2,8 +2,9 @@ use echobench_core::{Error, Result, ensure};
 use echobench_numerics::linalg::{self, Complex};
 use ndarray::{Array1, Array2, ArrayView2, Axis, concatenate};
 
-use super::controllable::{Modes, Reachable};
-use super::{MAX_LAGS, check_noise, check_system, input_normal, largest_entry, norm};
+use super::controllable::{Modes, reachable_eigenvalues};
+use super::structure::{self, Staircase};
+use super::{MAX_LAGS, check_noise, check_system, input_normal, largest_entry, norm, normalised};
 
 /// The longest lag in discrete time, where every lag up to it is stepped through.
 const MAX_LAG: usize = 1_000_000;
@@ -39,18 +40,21 @@ pub fn discrete_memory(
     check_system(weights, input_weights)?;
     check_noise(noise)?;
     check_lags(lags)?;
-    check_stable(&linalg::eigenvalues(weights)?.to_vec())?;
-    let input_weights = &input_weights / largest_entry(input_weights);
+    check_stable(&structure::eigenvalues(weights)?)?;
+    let input_weights = normalised(input_weights);
     if noise > 0.0 {
         let svd = linalg::svd(krylov_factor(weights, input_weights.view())?.view())?;
         let floor = noise * svd.s.pow2().sum() / weights.nrows() as f64;
         let readout = (svd.u / (svd.s.pow2() + floor).sqrt()).reversed_axes();
         return through_readout(weights, input_weights, readout.view(), lags, "SVD of the Krylov factor");
     }
-    let reachable = Reachable::of(weights, input_weights.view());
-    let Modes { eigenvalues, couplings } = Modes::of(weights, input_weights.view(), &reachable)?;
+    if input_weights.ncols() == 1 {
+        return Ok(cascade(&reachable_eigenvalues(weights, input_weights.view())?, lags));
+    }
+    let (weights, input_weights) = structure::connected(weights, input_weights.view());
+    let exact = Staircase::of(weights.view(), input_weights.view());
+    let Modes { eigenvalues, couplings, reachable } = Modes::of(weights.view(), input_weights.view(), exact)?;
     let ((a, b), solver) = match couplings {
-        _ if input_weights.ncols() == 1 => return Ok(cascade(&eigenvalues, lags)),
         Some(couplings) => (input_normal::from_modes(&eigenvalues, couplings), "lossless cascade"),
         None => (input_normal::by_iteration(reachable)?, "orthogonal iteration"),
     };

@@ -8,9 +8,10 @@ mod discrete;
 mod input_normal;
 mod lossless;
 mod published;
+mod structure;
 
 use echobench_core::{Result, ensure};
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2};
 
 pub use continuous::{ContinuousMemory, Directions, capacity_of_spectrum};
 pub use discrete::{DiscreteMemory, discrete_memory, discrete_memory_of_spectrum};
@@ -49,6 +50,11 @@ fn check_noise(noise: f64) -> Result<()> {
 /// The largest modulus among a matrix's entries.
 fn largest_entry(matrix: ArrayView2<f64>) -> f64 {
     matrix.fold(0.0, |largest, value| value.abs().max(largest))
+}
+
+/// V scaled to about 1. The factor is a power of two, which rounds nothing.
+fn normalised(input_weights: ArrayView2<f64>) -> Array2<f64> {
+    &input_weights / largest_entry(input_weights).log2().floor().exp2()
 }
 
 /// The Frobenius norm, without overflow.

@@ -1,11 +1,12 @@
 use echobench_core::{Result, Seed, linspace};
 use echobench_measures::exact::{ContinuousMemory, Directions, capacity_of_spectrum, discrete_memory};
-use echobench_numerics::linalg;
+use echobench_measures::sampled::recorded_memory;
+use echobench_numerics::{Activation, linalg};
 use ndarray::{Array2, Axis, array, concatenate, s};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{assert_close, blocks, spectrum, with_radius};
+use crate::{assert_close, blocks, simulate, spectrum, with_radius};
 
 const NOISES: [f64; 5] = [0.0, 1e-12, 1e-6, 1e-3, 1.0];
 
@@ -162,4 +163,33 @@ fn bad_systems_are_refused_with_the_cause() {
     refused(discrete_memory(stable.view(), v.view(), -1.0, &[]), "noise");
     refused(ContinuousMemory::new(stable.view(), v.view(), 0.0, 0.0), "alpha");
     refused(ContinuousMemory::new(stable.view(), v.view(), 1.0, 0.0).unwrap().function(&[-1.0]), "0 or more");
+}
+
+#[test]
+fn sparse_reservoirs_remember_what_their_simulations_do() {
+    // About one link a unit leaves many Jordan blocks at 0, and few enough modes for a simulation.
+    for seed in 0..12 {
+        let mut rng = Seed::new(seed).rng();
+        let mut w = Array2::from_shape_simple_fn((80, 80), || if rng.below(100) == 0 { rng.normal() } else { 0.0 });
+        w[[0, 0]] = 0.5;
+        let (w, inputs) = (with_radius(w, 0.9), 1 + seed as usize % 2);
+        let (v, signal) = (rng.normal_matrix(80, inputs), rng.normal_matrix(20_000, inputs));
+        let states = simulate(w.view(), v.view(), Activation::Linear, 1.0, signal.view());
+        let simulated = recorded_memory(states.view(), signal.view(), 80, 200).unwrap();
+        let exact = discrete_memory(w.view(), v.view(), 0.0, &lags(80)).unwrap();
+        assert_close([&exact.capacity()], [&simulated.capacity()], 0.2);
+        assert_close(&exact.values.sum_axis(Axis(0)), &simulated.values.sum_axis(Axis(0)), 0.04);
+    }
+}
+
+#[test]
+fn a_triangular_reservoir_is_a_delay_line_whatever_its_weights() {
+    for scale in [0.01, 3.0] {
+        let mut w = Seed::new(5).rng().normal_matrix(100, 100) * scale;
+        w.indexed_iter_mut().filter(|((row, column), _)| row <= column).for_each(|(_, weight)| *weight = 0.0);
+        let v = Array2::ones((100, 1));
+        assert_close(&discrete_memory(w.view(), v.view(), 0.0, &[0, 99, 100]).unwrap().values, &[1.0, 1.0, 0.0], 1e-14);
+        let shifted = ContinuousMemory::new((w - Array2::<f64>::eye(100)).view(), v.view(), 1.0, 0.0).unwrap();
+        assert_close([&shifted.capacity()], [&(100.5 - 0.5 / 101.0)], 1e-11);
+    }
 }
