@@ -138,11 +138,15 @@ impl Kernel {
             Self::Linear { alpha } => each!(|kappa, dot, _ = gains| (kappa + dot) * alpha),
             Self::Polynomial { alpha, degree } => each!(|kappa, dot, _ = gains| raise((kappa + dot) * alpha, degree)),
             Self::Softmax { sigma } => each!(|kappa, dot, _ = gains| math::exp((kappa + dot) * sigma.powi(2))),
-            Self::Rbf { sigma } => each!(|kappa, gap, _ = gains| math::exp((kappa - 1.0 + gap) * sigma.powi(-2))),
+            Self::Rbf { sigma } => {
+                each!(|kappa, gap, _ = gains| (kappa - 1.0 + gap) * sigma.powi(-2));
+                each!(|exponent, _gap, _ = gains| math::exp(exponent));
+            }
             Self::WindowedRbf { .. } => each!(|sum, gap, _ = gains| (sum + gap)),
-            Self::Arcsine { .. } => each!(|kappa, dot, other = gains| {
-                math::asin(((kappa + dot) * (other * gain)).at_least(-1.0).at_most(1.0)) * FRAC_2_PI
-            }),
+            Self::Arcsine { .. } => {
+                each!(|kappa, dot, other = gains| ((kappa + dot) * (other * gain)).at_least(-1.0).at_most(1.0));
+                normalised_asin(simd, kappas);
+            }
             Self::Threshold { units, .. } => {
                 each!(|kappa, dot, norms = rest| units.kappa(disagreement((kappa + dot) / norms)))
             }
@@ -168,4 +172,18 @@ fn raise<S: Simd>(base: Lanes<S>, degree: u32) -> Lanes<S> {
         product = product * base;
     }
     product
+}
+
+/// (2/π) asin, in place.
+#[inline(always)]
+fn normalised_asin<S: Simd>(simd: S, values: &mut [S::f64s]) {
+    for group in values.as_chunks_mut::<GROUP>().0 {
+        let mut sines = [Lanes::splat(simd, 0.0); GROUP];
+        for lane in 0..GROUP {
+            sines[lane].raw = group[lane];
+        }
+        for (value, angle) in group.iter_mut().zip(math::asin_each(sines)) {
+            *value = (angle * FRAC_2_PI).raw;
+        }
+    }
 }

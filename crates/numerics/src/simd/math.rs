@@ -121,12 +121,30 @@ pub fn erf<S: Simd>(x: Lanes<S>) -> Lanes<S> {
 /// NaN beyond ±1.
 #[inline(always)]
 pub fn asin<S: Simd>(x: Lanes<S>) -> Lanes<S> {
-    let (size, half) = (x.abs(), x.constant(0.5));
+    asin_each([x])[0]
+}
+
+/// [`asin`] of several vectors, stage by stage. One alone is a chain too long for a CPU to overlap with
+/// the next.
+#[inline(always)]
+pub fn asin_each<S: Simd, const N: usize>(x: [Lanes<S>; N]) -> [Lanes<S>; N] {
+    let half = x[0].constant(0.5);
+    let (mut squares, mut roots, mut angles) = (x, x, x);
     // Above ½, asin(x) = π/2 − 2 asin(√((1 − x)/2)).
-    let folded = size.mul_add(x.constant(-0.5), half);
-    let (square, root) = (size.select_above(half, folded, size * size), size.select_above(half, folded.sqrt(), size));
-    let angle = (root * square).mul_add(square.polynomial(&ASIN_TAIL), root);
-    size.select_above(half, angle.mul_add(x.constant(-2.0), x.constant(FRAC_PI_2)), angle).with_sign_of(x)
+    for i in 0..N {
+        let folded = x[i].abs().mul_add(half.constant(-0.5), half);
+        squares[i] = x[i].abs().select_above(half, folded, x[i] * x[i]);
+        roots[i] = x[i].abs().select_above(half, folded.sqrt(), x[i].abs());
+    }
+    for i in 0..N {
+        angles[i] = squares[i].polynomial(&ASIN_TAIL);
+    }
+    for i in 0..N {
+        let angle = (roots[i] * squares[i]).mul_add(angles[i], roots[i]);
+        let unfolded = angle.mul_add(half.constant(-2.0), half.constant(FRAC_PI_2));
+        angles[i] = x[i].abs().select_above(half, unfolded, angle).with_sign_of(x[i]);
+    }
+    angles
 }
 
 /// 1/(1 + e⁻ˣ).
