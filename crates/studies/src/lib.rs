@@ -2,6 +2,7 @@
 
 mod dynamics;
 mod feed_forward;
+mod kernels;
 mod leaderboard;
 mod memory;
 pub mod workloads;
@@ -12,13 +13,14 @@ use echobench_core::{Result, find_named};
 use echobench_runner::Study;
 
 /// The names that `--data NAME=PATH` accepts.
-pub const CORPORA: &[&str] = &[];
+pub const CORPORA: &[&str] = &["phonemes"];
 
 /// Every study, in the order of the report.
 pub fn registry() -> Vec<Arc<dyn Study>> {
     let mut studies = feed_forward::studies();
     studies.push(Arc::new(dynamics::Dynamics));
     studies.extend(memory::studies());
+    studies.extend(kernels::studies());
     studies.push(Arc::new(leaderboard::Leaderboard));
     studies
 }

@@ -11,7 +11,7 @@ use echobench_numerics::simd::{Lanes, Simd, math};
 use super::threshold::{Start, Stun, Units, disagreement};
 
 /// The slices that a step works on hold a multiple of this many vectors.
-pub(super) const GROUP: usize = 4;
+pub(super) const GROUP: usize = 8;
 
 const MAX_POLYNOMIAL_DEGREE: u32 = 16;
 

@@ -9,7 +9,8 @@ use std::f64::consts::FRAC_1_PI;
 use echobench_core::{Result, ensure};
 use echobench_numerics::simd::{Lanes, Simd, math};
 
-use super::kernel::GROUP;
+/// Polynomials that are evaluated at once; more would not stay in registers.
+const CHAINS: usize = super::kernel::GROUP / 2;
 
 /// The binary kernel has (K + 1)(K + 2)(K + 3)/6 terms.
 pub(super) const MAX_IN_DEGREE: usize = 64;
@@ -159,30 +160,30 @@ impl Stun {
     #[inline(always)]
     pub(super) fn step<S: Simd>(&self, simd: S, kappas: &mut [S::f64s], coefficients: &[S::f64s]) {
         let (zero, one) = (Lanes::splat(simd, 0.0), Lanes::splat(simd, 1.0));
-        let (groups, coefficients) = (kappas.as_chunks_mut::<GROUP>().0, coefficients.as_chunks::<GROUP>().0);
+        let (groups, coefficients) = (kappas.as_chunks_mut::<CHAINS>().0, coefficients.as_chunks::<CHAINS>().0);
         let stride = groups.len();
         for (mut place, kappas) in groups.iter_mut().enumerate() {
-            let (mut differ, mut agree, mut next) = ([zero; GROUP], [zero; GROUP], [zero; GROUP]);
-            for lane in 0..GROUP {
+            let (mut differ, mut agree, mut next) = ([zero; CHAINS], [zero; CHAINS], [zero; CHAINS]);
+            for lane in 0..CHAINS {
                 differ[lane] = (Lanes::new(simd, kappas[lane]) - self.units.power()) * (-1.0 / self.units.span());
                 agree[lane] = one - differ[lane];
             }
             for population in &self.populations {
                 // Horner's rule in 1 − d, while the powers of d build up.
-                let (mut sum, mut power) = ([zero; GROUP], [one; GROUP]);
+                let (mut sum, mut power) = ([zero; CHAINS], [one; CHAINS]);
                 for _ in 0..=population.in_degree {
                     let coefficient = &coefficients[place];
-                    for lane in 0..GROUP {
+                    for lane in 0..CHAINS {
                         sum[lane] = sum[lane].mul_add(agree[lane], power[lane] * Lanes::new(simd, coefficient[lane]));
                         power[lane] = power[lane] * differ[lane];
                     }
                     place += stride;
                 }
-                for lane in 0..GROUP {
+                for lane in 0..CHAINS {
                     next[lane] = next[lane] + sum[lane];
                 }
             }
-            for lane in 0..GROUP {
+            for lane in 0..CHAINS {
                 kappas[lane] = self.units.kappa(next[lane]).raw;
             }
         }

@@ -1,0 +1,192 @@
+//! Frame-wise phoneme recognition by voting SVMs (Hermans 2012, section 4.6.4).
+
+use echobench_core::{Profile, Result, Seed, Series, ensure};
+use echobench_models::kernels::{Classifier, ClassifierTrainer, Kernel, Scheme, Windows};
+use echobench_runner::{Record, Trial};
+use echobench_tasks::phonemes::{Corpus, Group, Utterance};
+use ndarray::{Array1, Axis};
+
+/// The most windows that one two-class machine trains on.
+const WINDOWS_A_MACHINE: usize = 10_000;
+/// The test speakers, or utterances, are dealt into at most this many independent parts.
+const MAX_PARTS: usize = 24;
+
+/// One row of Table 4.1.
+#[derive(Clone)]
+pub(super) struct Variant {
+    pub name: &'static str,
+    pub kernel: Kernel,
+    pub subsampling: usize,
+    pub depth: usize,
+    pub input_scaling: f64,
+    /// The thesis's frame error rate and support vectors a machine.
+    pub published: Option<(f64, usize)>,
+}
+
+impl Variant {
+    /// How many frames past the classified one a window reaches.
+    fn look_ahead(&self) -> usize {
+        match (self.depth, self.subsampling) {
+            (1, _) => 0,
+            (_, 1) => 2,
+            (_, factor) => factor,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Size {
+    /// Windows drawn for training; without a limit, every subsampled frame.
+    pub training: Option<usize>,
+    pub validation: usize,
+    /// Frames after which no more test utterances are added.
+    pub test: usize,
+    /// Falling, since each fit starts from the one before.
+    pub ridges: &'static [f64],
+}
+
+impl Size {
+    pub fn of(profile: Profile) -> Self {
+        profile.pick(
+            Self { training: Some(2000), validation: 700, test: 6000, ridges: &[1.0, 0.1] },
+            Self { training: Some(8000), validation: 3000, test: 20_000, ridges: &[1.0, 0.3, 0.1, 0.03] },
+            Self { training: None, validation: 20_000, test: usize::MAX, ridges: &[1.0, 0.3, 0.1, 0.03, 0.01] },
+        )
+    }
+}
+
+/// Turns utterances into a variant's windows.
+struct Windower<'a> {
+    variant: &'a Variant,
+    mean: Array1<f64>,
+    factors: Array1<f64>,
+}
+
+impl<'a> Windower<'a> {
+    /// Standardises each feature by these utterances.
+    fn new(variant: &'a Variant, utterances: &[&Utterance]) -> Result<Self> {
+        let frames: usize = utterances.iter().map(|utterance| utterance.labels.len()).sum();
+        let average = |of: &dyn Fn(Series) -> Series| {
+            let sums = utterances.iter().map(|utterance| of(utterance.features()).sum_axis(Axis(0)));
+            sums.reduce(|a, b| a + b).unwrap_or_default() / frames as f64
+        };
+        let mean = average(&|features| features);
+        let spread = average(&|features| (features - &mean).pow2()).sqrt();
+        ensure!(spread.iter().all(|spread| *spread > 1e-9), "the training speech does not vary; is the audio silent?");
+        Ok(Self { variant, mean, factors: variant.input_scaling / spread })
+    }
+
+    /// A window for each frame. The last frame is repeated for the look-ahead.
+    fn windows(&self, utterances: &[&Utterance]) -> Result<Windows> {
+        let ahead = self.variant.look_ahead();
+        let (mut sequences, mut ends, mut start) = (Vec::new(), Vec::new(), 0);
+        for utterance in utterances {
+            let (features, frames) = ((utterance.features() - &self.mean) * &self.factors, utterance.labels.len());
+            let row = |(row, column): (usize, usize)| features[[row.min(frames - 1), column]];
+            sequences.push(Series::from_shape_fn((frames + ahead, features.ncols()), row));
+            ends.extend(start + ahead..start + ahead + frames);
+            start += frames + ahead;
+        }
+        let views: Vec<_> = sequences.iter().map(|sequence| sequence.view()).collect();
+        Ok(Windows::of_series(&views, self.variant.depth, self.variant.subsampling)?.select(ends))
+    }
+
+    /// Labelled windows. A limited draw is of the same frames for every variant, which pairs them.
+    fn examples(&self, utterances: &[&Utterance], limit: Option<usize>, seed: Seed) -> Result<(Windows, Vec<usize>)> {
+        let frames = utterances.iter().flat_map(|utterance| utterance.labels.iter().enumerate()).enumerate();
+        let kept = frames.filter(|(_, (frame, _))| limit.is_some() || frame.is_multiple_of(self.variant.subsampling));
+        let mut examples: Vec<(usize, usize)> =
+            kept.filter_map(|(index, (_, label))| Some((index, (*label)?))).collect();
+        ensure!(!examples.is_empty(), "no frame of the training or validation speech has a label");
+        seed.rng().shuffle(&mut examples);
+        examples.truncate(limit.unwrap_or(usize::MAX));
+        let (indices, labels): (Vec<_>, _) = examples.into_iter().unzip();
+        Ok((self.windows(utterances)?.select(indices), labels))
+    }
+
+    /// Wrong and scored frames.
+    fn errors(&self, classifier: &Classifier, utterance: &Utterance) -> Result<(f64, usize)> {
+        let kept = (0..utterance.labels.len()).step_by(self.variant.subsampling);
+        utterance
+            .frame_errors(&classifier.classify(&self.windows(&[utterance])?.select(kept))?, self.variant.subsampling)
+    }
+}
+
+/// The classifier whose λ makes the fewest errors on the validation windows, and that λ.
+fn train(
+    windower: &Windower,
+    training: &[&Utterance],
+    validation: &[&Utterance],
+    size: Size,
+    seed: Seed,
+) -> Result<(Classifier, f64)> {
+    let (windows, labels) = windower.examples(training, size.training, seed.child("training"))?;
+    let (held_out, expected) = windower.examples(validation, Some(size.validation), seed.child("validation"))?;
+    let kernel = &windower.variant.kernel;
+    let mut trainer = ClassifierTrainer::new(
+        kernel,
+        &windows,
+        &labels,
+        Scheme::OneAgainstOne,
+        WINDOWS_A_MACHINE,
+        seed.child("machines"),
+    )?;
+    let mut candidate = |ridge: f64| -> Result<_> {
+        let classifier = trainer.fit(ridge)?;
+        let wrong =
+            classifier.classify(&held_out)?.iter().zip(&expected).filter(|(found, label)| found != label).count();
+        Ok((wrong, (classifier, ridge)))
+    };
+    let mut best = candidate(size.ridges[0])?;
+    for ridge in &size.ridges[1..] {
+        best = std::cmp::min_by_key(best, candidate(*ridge)?, |candidate| candidate.0);
+    }
+    Ok(best.1)
+}
+
+/// One utterance of each group in turn until there are enough frames, with the part that it belongs to.
+fn test_utterances<'a>(groups: &[Group<'a>], limit: usize) -> Vec<(usize, &'a Utterance)> {
+    let rounds = groups.iter().map(Vec::len).max().unwrap_or(0);
+    let round = |round: usize| {
+        groups.iter().enumerate().filter_map(move |(index, group)| Some((index % MAX_PARTS, *group.get(round)?)))
+    };
+    let mut frames = 0;
+    let wanted = |(_, utterance): &(usize, &Utterance)| {
+        frames += utterance.labels.len();
+        frames - utterance.labels.len() < limit
+    };
+    (0..rounds).flat_map(round).take_while(wanted).collect()
+}
+
+pub(super) fn measure(
+    corpus: &Corpus,
+    variant: &Variant,
+    size: Size,
+    trial: &Trial,
+    record: &mut Record,
+) -> Result<()> {
+    let parts = corpus.partition(trial.data_seed.child("split"))?;
+    let (training, validation) = (parts.training.concat(), parts.validation.concat());
+    let windower = Windower::new(variant, &training)?;
+    let (classifier, ridge) = record.fitting(|| train(&windower, &training, &validation, size, trial.data_seed))?;
+
+    let mut tallies = [(0.0, 0); MAX_PARTS];
+    for (part, utterance) in test_utterances(&parts.test, size.test) {
+        let (wrong, scored) = record.predicting(|| windower.errors(&classifier, utterance))?;
+        tallies[part] = (tallies[part].0 + wrong, tallies[part].1 + scored);
+    }
+    let scored: usize = tallies.iter().map(|tally| tally.1).sum();
+    ensure!(scored > 0, "no frame of the test speech has a label");
+    record.value("fer", tallies.iter().map(|tally| tally.0).sum::<f64>() / scored as f64);
+    record.series(
+        "fer_by_part",
+        tallies.iter().filter(|tally| tally.1 > 0).map(|(wrong, scored)| wrong / *scored as f64),
+    );
+    record.scores(&vec![
+        ("support_vectors", classifier.mean_support),
+        ("ridge", ridge),
+        ("test_frames", scored as f64),
+        ("phones", corpus.phones.len() as f64),
+    ]);
+    Ok(())
+}

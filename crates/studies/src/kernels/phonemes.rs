@@ -1,0 +1,214 @@
+use std::sync::{Arc, LazyLock};
+
+use echobench_core::figure::{Axis, Figure, Layer, Mark, Panel};
+use echobench_core::folder::Table;
+use echobench_core::{Error, Profile, Result};
+use echobench_models::kernels::Kernel;
+use echobench_runner::{Band, Case, Claim, Context, Findings, Results, Sample, Study, StudyInfo};
+use echobench_tasks::phonemes::{Corpus, Listing};
+
+use super::phoneme_protocol::{Size, Variant, measure};
+
+const ID: &str = "phonemes";
+const WINDOWED: &str = "windowed-rbf";
+const LINEAR: &str = "single-frame-linear";
+const FAMILIES: [&str; 2] = ["recurrent-rbf", "arcsine"];
+/// Half the distance between the best and the worst row of Table 4.1.
+const FER_REACH: f64 = 0.015;
+
+pub(super) struct Phonemes;
+
+/// The rows of Table 4.1 with the thesis's settings, after a floor of our own.
+fn variants() -> Vec<Variant> {
+    let (rbf, arcsine) = (|sigma| Kernel::Rbf { sigma }, Kernel::arcsine_with_radius);
+    let rows = [
+        (LINEAR, Kernel::Linear { alpha: 1.0 }, 1, 1, 0.06, None),
+        // The table prints this 0.06 under σ, where it would make the kernel matrix the identity.
+        (WINDOWED, Kernel::WindowedRbf { sigma: 1.0 }, 1, 9, 0.06, Some((0.315, 1465))),
+        ("recurrent-rbf", rbf(1.0), 1, 10, 0.045, Some((0.306, 1386))),
+        ("recurrent-rbf-2x", rbf(1.0), 2, 10, 0.08, Some((0.294, 1499))),
+        ("recurrent-rbf-3x", rbf(1.0), 3, 10, 0.06, Some((0.287, 1504))),
+        ("recurrent-rbf-5x", rbf(0.8), 5, 5, 0.125, Some((0.285, 1100))),
+        ("arcsine", arcsine(1.75), 1, 15, 0.026, Some((0.305, 1105))),
+        ("arcsine-2x", arcsine(2.25), 2, 8, 0.035, Some((0.293, 1511))),
+        ("arcsine-3x", arcsine(2.0), 3, 8, 0.04, Some((0.286, 1377))),
+        ("arcsine-5x", arcsine(2.0), 5, 8, 0.045, Some((0.289, 1210))),
+    ];
+    rows.map(|(name, kernel, subsampling, depth, input_scaling, published)| Variant {
+        name,
+        kernel,
+        subsampling,
+        depth,
+        input_scaling,
+        published,
+    })
+    .into()
+}
+
+fn listing(context: &Context) -> Result<Option<Listing>> {
+    context.data.get(ID).map(Listing::find).transpose()
+}
+
+fn is_stand_in(context: &Context) -> bool {
+    !matches!(listing(context), Ok(Some(listing)) if listing.is_whole_timit())
+}
+
+/// The frame error rate of each independent part of the test set.
+fn errors(results: &Results, variant: &str) -> Sample {
+    let parts = results.trace(variant, "fer_by_part", 0);
+    Sample(if parts.is_empty() { vec![f64::NAN] } else { parts.iter().map(|part| part.y).collect() })
+}
+
+fn claims(results: &Results, stand_in: bool, shortened: bool) -> Vec<Claim> {
+    let published =
+        |name: &str| variants().iter().find(|variant| variant.name == name).and_then(|variant| variant.published);
+    let cause = if stand_in {
+        "The settings were tuned on TIMIT, and this is other speech."
+    } else {
+        "The front end and the choice of λ differ in detail from the thesis's."
+    };
+    let lead = |name: String, better: &str, worse: &str| {
+        let statement = format!("{better} beats {worse}: its paired lead in frame error rate");
+        let claim = Claim::new(name, statement, errors(results, worse).minus(&errors(results, better)).mean());
+        let gap =
+            published(worse).zip(published(better)).map(|(worse, better)| (1e3 * (worse.0 - better.0)).round() / 1e3);
+        gap.into_iter().fold(claim, Claim::published).within(Band::above(0.0))
+    };
+    let mut claims = Vec::new();
+    for family in FAMILIES {
+        claims.push(lead(format!("{family}-beats-windowed"), family, WINDOWED));
+        claims.extend(
+            [2, 3, 5]
+                .map(|factor| lead(format!("subsampling-{family}-{factor}x"), &format!("{family}-{factor}x"), family)),
+        );
+        let support = |variant| results.sample(variant, "support_vectors").mean().value;
+        let statement = format!("{family} needs fewer support vectors than {WINDOWED}: their ratio in this one fit");
+        let claim = Claim::new(
+            format!("support-{family}"),
+            statement,
+            echobench_runner::Estimate::exact(support(family) / support(WINDOWED)),
+        );
+        let ratio = published(family)
+            .zip(published(WINDOWED))
+            .map(|(own, windowed)| (1e2 * own.1 as f64 / windowed.1 as f64).round() / 1e2);
+        claims.extend(ratio.map(|ratio| claim.published(ratio).within(Band::below(1.0))));
+    }
+    // Other speech has other error rates, so only the orderings carry over to it.
+    for (name, (fer, _)) in
+        variants().iter().filter(|_| !stand_in).filter_map(|variant| Some((variant.name, variant.published?)))
+    {
+        let claim =
+            Claim::new(format!("fer-{name}"), format!("Frame error rate of {name}"), errors(results, name).mean());
+        claims.push(claim.published(fer).within(Band::around(fer, FER_REACH)));
+    }
+    claims.into_iter().map(|claim| claim.cause(cause).stand_in(stand_in).shortened(shortened)).collect()
+}
+
+fn table(results: &Results, data: &str) -> Table {
+    let row = |Variant { name, depth, input_scaling, published, .. }: Variant| {
+        let value = |metric| results.sample(name, metric).mean().value;
+        let (fer, support) = published
+            .map_or_else(Default::default, |(fer, support)| (format!("{:.1}%", 100.0 * fer), support.to_string()));
+        let ours = [
+            format!("{:.1}%", 100.0 * value("fer")),
+            format!("{:.0}", value("support_vectors")),
+            value("ridge").to_string(),
+        ];
+        [name.to_owned(), depth.to_string(), input_scaling.to_string()]
+            .into_iter()
+            .chain(ours)
+            .chain([fer, support])
+            .collect()
+    };
+    Table::new(
+        format!("Counterpart of Table 4.1, on {data}. N̄ counts support vectors a machine."),
+        ["kernel", "W", "input scaling", "FER", "N̄", "λ", "thesis FER (TIMIT)", "thesis N̄"],
+        variants().into_iter().map(row),
+    )
+}
+
+fn figure(results: &Results, data: &str) -> Figure {
+    let variants = variants();
+    let (rows, names) = (|| (0..).map(f64::from).zip(&variants), || variants.iter().map(|variant| variant.name));
+    let levels = rows().map(|(row, variant)| errors(results, variant.name).mean().in_row(row));
+    let change = |variant: &Variant| errors(results, variant.name).minus(&errors(results, WINDOWED)).mean();
+    let windowed = variants.iter().find_map(|variant| variant.published).map_or(f64::NAN, |published| published.0);
+    let published = rows().filter_map(|(row, variant)| Some((variant.published?.0 - windowed, row)));
+    let panels = vec![
+        Panel::new("Frame error rate", Axis::linear("FER"), Axis::categories("", names())).layer(Layer::of(
+            Mark::Markers,
+            "",
+            levels,
+        )),
+        Panel::new(
+            "Against the windowed kernel",
+            Axis::linear("paired difference in FER"),
+            Axis::categories("", names()),
+        )
+        .layer(Layer::of(Mark::Markers, "measured", rows().map(|(row, variant)| change(variant).in_row(row))))
+        .layer(Layer::of(Mark::Published, "thesis (TIMIT)", published)),
+    ];
+    Figure::new(
+        "errors",
+        format!("Frame error rates on {data}, with intervals over the parts of the test set."),
+        panels,
+    )
+}
+
+impl Study for Phonemes {
+    fn info(&self) -> StudyInfo {
+        StudyInfo {
+            id: ID,
+            title: "Phoneme recognition with recurrent kernels",
+            source: "Hermans (2012), section 4.6.4, Table 4.1",
+            question: "Do recurrent kernels label frames of speech better than a windowed one, and does subsampling help?",
+        }
+    }
+
+    fn cases(&self, context: &Context) -> Result<Vec<Case>> {
+        let (listing, size, stand_in) = (listing(context)?, Size::of(context.profile), is_stand_in(context));
+        let load = move || listing.as_ref().map_or_else(|| Ok(Corpus::embedded()), Listing::load);
+        let corpus = Arc::new(LazyLock::new(load));
+        let whole = if stand_in { (600.0, 800.0) } else { (30_000.0, 3000.0) };
+        let (seconds, mebibytes) = context.profile.pick((1.0, 120.0), (12.0, 650.0), whole);
+        let case = |variant: Variant| {
+            let corpus = corpus.clone();
+            Case::new(variant.name, ID, variant.name, 1, move |trial, record| {
+                let corpus = corpus.as_ref().as_ref().map_err(|cause| Error::Invalid(cause.to_string()))?;
+                measure(corpus, &variant, size, trial, record)
+            })
+            .stand_in(stand_in)
+            .cost(seconds, mebibytes)
+        };
+        Ok(variants().into_iter().map(case).collect())
+    }
+
+    fn conclude(&self, context: &Context, results: &Results) -> Findings {
+        let (size, stand_in) = (Size::of(context.profile), is_stand_in(context));
+        let data = match (context.data.contains_key(ID), stand_in) {
+            (false, _) => "stand-in data (one Russian speaker, from festvox-ru)",
+            (true, true) => "stand-in data (the given corpus, which is not the whole of TIMIT)",
+            (true, false) => "TIMIT",
+        };
+        let [phones, frames] = ["phones", "test_frames"].map(|metric| results.sample(WINDOWED, metric).mean().value);
+        let training = size.training.map_or("every subsampled frame of the training utterances".into(), |count| {
+            format!("the same {count} random frames of the training utterances (or all, if there are fewer)")
+        });
+        Findings {
+            method: format!(
+                "This run uses {data}, with {phones} phones. Each frame has 39 standardised MFCC features. For each pair of \
+                 phones a squared-hinge SVM is trained by Newton's method, and the machines vote. Every kernel has the \
+                 settings of Table 4.1 and trains on {training}; one λ for all its machines is chosen among {:?} on separate \
+                 utterances. The floor is the same voting scheme with a linear kernel on a single frame.\n\n{frames} test \
+                 frames are scored. Intervals and paired tests are over {} parts of the test set that share no utterance, and \
+                 no speaker if the corpus has eight or more. As in the thesis there is one training set, so they leave out \
+                 the luck of its draw. The thesis's error rates are judged only on the whole of TIMIT.",
+                size.ridges,
+                errors(results, WINDOWED).present().count(),
+            ),
+            claims: claims(results, stand_in, context.profile != Profile::Paper),
+            figures: vec![figure(results, data)],
+            tables: vec![table(results, data)],
+        }
+    }
+}
