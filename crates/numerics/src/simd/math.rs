@@ -92,11 +92,26 @@ fn reduce_exp<S: Simd>(x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
 
 #[inline(always)]
 pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
-    let (shifted, fraction) = reduce_exp(x.at_least(-746.0).at_most(710.0));
-    // 2ᵏ is applied in two halves, so that overflow and gradual underflow come out right.
-    let half = (shifted - EXPONENT_SHIFTER).mul_add(x.constant(0.5), x.constant(EXPONENT_SHIFTER));
-    let rest = shifted - half + EXPONENT_SHIFTER;
-    (fraction + 1.0) * half.low_bits_as_exponent() * rest.low_bits_as_exponent()
+    exp_each([x])[0]
+}
+
+/// [`exp`] of several vectors, stage by stage, as in [`asin_each`].
+#[inline(always)]
+pub fn exp_each<S: Simd, const N: usize>(mut x: [Lanes<S>; N]) -> [Lanes<S>; N] {
+    let mut shifted = x;
+    for x in &mut x {
+        *x = x.at_least(-746.0).at_most(710.0);
+    }
+    for (x, shifted) in x.iter_mut().zip(&mut shifted) {
+        (*shifted, *x) = reduce_exp(*x);
+    }
+    for (fraction, shifted) in x.iter_mut().zip(shifted) {
+        // 2ᵏ is applied in two halves, so that overflow and gradual underflow come out right.
+        let half = (shifted - EXPONENT_SHIFTER).mul_add(shifted.constant(0.5), shifted.constant(EXPONENT_SHIFTER));
+        let rest = shifted - half + EXPONENT_SHIFTER;
+        *fraction = (*fraction + 1.0) * half.low_bits_as_exponent() * rest.low_bits_as_exponent();
+    }
+    x
 }
 
 #[inline(always)]
