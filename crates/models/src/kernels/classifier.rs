@@ -139,7 +139,7 @@ impl ClassifierTrainer {
 
 fn gather(matrix: &Array2<f64>, rows: impl ExactSizeIterator<Item = usize>, columns: Vec<usize>) -> Array2<f64> {
     let (shape, mut values) = ((rows.len(), columns.len()), Vec::with_capacity(rows.len() * columns.len()));
-    for row in rows.map(|row| matrix.row(row)) {
+    for row in rows.map(|row| matrix.row(row).to_slice().expect("a kernel matrix is stored by rows")) {
         values.extend(columns.iter().map(|column| row[*column]));
     }
     Array2::from_shape_vec(shape, values).expect("there is a value for each row and column")

@@ -134,18 +134,28 @@ impl Kernel {
                 }
             };
         }
+        macro_rules! apply {
+            ($function:path, $factor:expr) => {
+                for group in kappas.as_chunks_mut::<GROUP>().0 {
+                    let values = $function(lanes(simd, group));
+                    for (slot, value) in group.iter_mut().zip(values) {
+                        *slot = (value * $factor).raw;
+                    }
+                }
+            };
+        }
         match *self {
             Self::Linear { alpha } => each!(|kappa, dot, _ = gains| (kappa + dot) * alpha),
             Self::Polynomial { alpha, degree } => each!(|kappa, dot, _ = gains| raise((kappa + dot) * alpha, degree)),
             Self::Softmax { sigma } => each!(|kappa, dot, _ = gains| math::exp((kappa + dot) * sigma.powi(2))),
             Self::Rbf { sigma } => {
                 each!(|kappa, gap, _ = gains| (kappa - 1.0 + gap) * sigma.powi(-2));
-                each!(|exponent, _gap, _ = gains| math::exp(exponent));
+                apply!(math::exp_each, 1.0);
             }
             Self::WindowedRbf { .. } => each!(|sum, gap, _ = gains| (sum + gap)),
             Self::Arcsine { .. } => {
                 each!(|kappa, dot, other = gains| ((kappa + dot) * (other * gain)).at_least(-1.0).at_most(1.0));
-                normalised_asin(simd, kappas);
+                apply!(math::asin_each, FRAC_2_PI);
             }
             Self::Threshold { units, .. } => {
                 each!(|kappa, dot, norms = rest| units.kappa(disagreement((kappa + dot) / norms)))
@@ -174,16 +184,11 @@ fn raise<S: Simd>(base: Lanes<S>, degree: u32) -> Lanes<S> {
     product
 }
 
-/// (2/π) asin, in place.
 #[inline(always)]
-fn normalised_asin<S: Simd>(simd: S, values: &mut [S::f64s]) {
-    for group in values.as_chunks_mut::<GROUP>().0 {
-        let mut sines = [Lanes::splat(simd, 0.0); GROUP];
-        for lane in 0..GROUP {
-            sines[lane].raw = group[lane];
-        }
-        for (value, angle) in group.iter_mut().zip(math::asin_each(sines)) {
-            *value = (angle * FRAC_2_PI).raw;
-        }
+fn lanes<S: Simd>(simd: S, group: &[S::f64s; GROUP]) -> [Lanes<S>; GROUP] {
+    let mut lanes = [Lanes::splat(simd, 0.0); GROUP];
+    for (lane, raw) in lanes.iter_mut().zip(group) {
+        lane.raw = *raw;
     }
+    lanes
 }

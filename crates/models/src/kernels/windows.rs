@@ -79,6 +79,12 @@ impl Windows {
         Self { frames: self.frames.clone(), ends, ..*self }
     }
 
+    /// These windows with every value multiplied by a factor.
+    pub fn scaled(&self, factor: f64) -> Self {
+        let values = self.frames.values.iter().map(|value| value * factor).collect();
+        Self { frames: Arc::new(Frames::new(values, self.channels())), ..self.clone() }
+    }
+
     pub fn len(&self) -> usize {
         self.ends.len()
     }

@@ -3,7 +3,7 @@
 use echobench_core::figure::{Axis, Colour, Figure, Layer, Mark, Panel};
 use echobench_core::{Result, linspace};
 use echobench_models::kernels::{Kernel, Start, Stun, Units};
-use echobench_runner::{Band, Case, Claim, Record, Results};
+use echobench_runner::{Band, Case, Claim, Estimate, Record, Results};
 
 const IN_DEGREE: usize = 16;
 const SHOWN_STEPS: usize = 25;
@@ -57,10 +57,10 @@ impl Row {
 
     fn panel(self, regime: usize, results: &Results) -> Panel {
         let (case, [_, name, symbol]) = (self.case(regime), self.names());
-        let web = |metric: &str, label: &str| {
+        let web = |metric: &str| {
             let orbit = results.trace(&case, metric, 0);
             let strokes = orbit.windows(2).flat_map(|pair| [(pair[0].y, pair[0].y), (pair[0].y, pair[1].y)]);
-            Layer::of(Mark::Thin, label, strokes).colour(Colour::Palette(1))
+            Layer::of(Mark::Thin, "", strokes).colour(Colour::Palette(1))
         };
         let title = format!("{name}, {symbol} = {:.2}", results.sample(&case, "parameter").mean().value);
         Panel::new(title, Axis::linear("κ").range(0.0, 1.0), Axis::linear("next κ").range(0.0, 1.0))
@@ -68,8 +68,8 @@ impl Row {
             .layers([
                 Layer::of(Mark::Dashed, "", [(0.0, 0.0), (1.0, 1.0)]).colour(Colour::Grey),
                 Layer::of(Mark::Line, "", results.trace(&case, "map", 0)).colour(Colour::Palette(0)),
-                web("orbit_low", ""),
-                web("orbit_high", ""),
+                web("orbit_low"),
+                web("orbit_high"),
             ])
     }
 }
@@ -85,9 +85,7 @@ pub(super) fn cases() -> impl Iterator<Item = Case> {
 }
 
 pub(super) fn claims(results: &Results) -> Vec<Claim> {
-    let limit = |row: Row, regime, metric| {
-        echobench_runner::Estimate::exact(results.sample(&row.case(regime), metric).mean().value)
-    };
+    let limit = |row: Row, regime, metric| Estimate::exact(results.sample(&row.case(regime), metric).mean().value);
     let claim = |name, statement, row, band| {
         Claim::new(name, statement, limit(row, 2, "limit_high")).within(band).source("Hermans (2012), section 4.5.2")
     };

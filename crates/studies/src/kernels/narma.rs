@@ -62,10 +62,10 @@ impl Machine {
 
     fn trials(self, radius: f64, profile: Profile) -> usize {
         match (self, radius == RADIUS) {
-            (Self::Esn(_), true) => profile.pick(6, 20, 100),
-            (Self::Esn(_), false) => profile.pick(0, 6, 100),
+            (Self::Esn(_), true) => profile.pick(10, 24, 100),
+            (Self::Esn(_), false) => profile.pick(0, 5, 100),
             (_, true) => profile.pick(40, 100, 100),
-            (_, false) => profile.pick(6, 20, 100),
+            (_, false) => profile.pick(5, 16, 100),
         }
     }
 

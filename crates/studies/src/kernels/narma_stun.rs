@@ -70,10 +70,10 @@ impl Study for NarmaStun {
 
     fn conclude(&self, context: &Context, results: &Results) -> Findings {
         let error = |norm| results.sample(&case_name(norm), "nrmse");
-        let minimum = |name, regime: &str, norm, sides: [f64; 2]| {
+        let minimum = |name, regime: &str, norm, sides: &[f64]| {
             let statement =
                 format!("The error has a minimum {regime}: NRMSE at ζ = {norm}, where exp(ℓ) = {:.2}", growth(norm));
-            sides.into_iter().fold(
+            sides.iter().copied().fold(
                 Claim::new(name, statement, error(norm).mean()).published("figure"),
                 |claim, side| {
                     claim.given(
@@ -96,13 +96,15 @@ impl Study for NarmaStun {
                 "{} {} trials.\n\nThe kernel is that of sign units with in-degree 16, at depth 50. Its input is \
                  ζ(1 + ε(s − ¼)) with ε = 0.1, so that ζ sets the Lyapunov exponent ℓ. The recursion starts from \
                  independent states (κ = 0); the thesis gives neither this nor ε. A minimum counts as found when the error \
-                 is higher, in paired tests, at a fixed ζ on either side.",
+                 is higher, in paired tests, at fixed values of ζ beside it.",
                 Protocol::of(context.profile).describe(),
                 trials(context.profile)
             ),
             claims: vec![
-                minimum("minimum-stable", "near the edge of chaos", STABLE, [20.0, 3.5]),
-                minimum("minimum-chaotic", "where the network is strongly chaotic", CHAOTIC, [3.5, 0.05]),
+                minimum("minimum-stable", "near the edge of chaos", STABLE, &[20.0, 3.5]),
+                minimum("minimum-chaotic", "where the network is strongly chaotic", CHAOTIC, &[3.5]),
+                minimum("minimum-interior", "there, not a plateau as ζ goes to 0", CHAOTIC, &[0.05])
+                    .cause("The error does not rise again under weaker input, for which λ makes up."),
             ],
             figures: vec![Figure::new(
                 "lyapunov",

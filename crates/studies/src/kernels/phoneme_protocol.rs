@@ -8,6 +8,8 @@ use ndarray::{Array1, Axis};
 
 /// The most windows that one two-class machine trains on.
 const WINDOWS_A_MACHINE: usize = 10_000;
+/// λ while the input scaling is chosen.
+const PILOT_RIDGE: f64 = 0.03;
 /// The test speakers, or utterances, are dealt into at most this many independent parts.
 const MAX_PARTS: usize = 24;
 
@@ -18,6 +20,7 @@ pub(super) struct Variant {
     pub kernel: Kernel,
     pub subsampling: usize,
     pub depth: usize,
+    /// The thesis does not say how its features were normalised, so this is where a search starts.
     pub input_scaling: f64,
     /// The thesis's frame error rate and support vectors a machine.
     pub published: Option<(f64, usize)>,
@@ -38,6 +41,9 @@ impl Variant {
 pub(super) struct Size {
     /// Windows drawn for training; without a limit, every subsampled frame.
     pub training: Option<usize>,
+    /// How many of them choose among `factors` on the thesis's input scaling.
+    pub pilot: usize,
+    pub factors: &'static [f64],
     pub validation: usize,
     /// Frames after which no more test utterances are added.
     pub test: usize,
@@ -47,11 +53,16 @@ pub(super) struct Size {
 
 impl Size {
     pub fn of(profile: Profile) -> Self {
-        profile.pick(
-            Self { training: Some(2000), validation: 700, test: 6000, ridges: &[1.0, 0.1] },
-            Self { training: Some(8000), validation: 3000, test: 20_000, ridges: &[1.0, 0.3, 0.1, 0.03] },
-            Self { training: None, validation: 20_000, test: usize::MAX, ridges: &[1.0, 0.3, 0.1, 0.03, 0.01] },
-        )
+        let (training, pilot, validation, test) = profile.pick(
+            (Some(2000), 600, 500, 6000),
+            (Some(8000), 2000, 2000, 20_000),
+            (None, 8000, 20_000, usize::MAX),
+        );
+        let (factors, ridges): (&[_], &[_]) = match profile {
+            Profile::Quick => (&[1.0, 2.0, 4.0], &[PILOT_RIDGE]),
+            _ => (&[0.5, 1.0, 2.0, 4.0, 8.0], &[0.3, 0.1, 0.03, 0.01]),
+        };
+        Self { training, pilot, factors, validation, test, ridges }
     }
 }
 
@@ -59,7 +70,8 @@ impl Size {
 struct Windower<'a> {
     variant: &'a Variant,
     mean: Array1<f64>,
-    factors: Array1<f64>,
+    spread: Array1<f64>,
+    scaling: f64,
 }
 
 impl<'a> Windower<'a> {
@@ -73,7 +85,7 @@ impl<'a> Windower<'a> {
         let mean = average(&|features| features);
         let spread = average(&|features| (features - &mean).pow2()).sqrt();
         ensure!(spread.iter().all(|spread| *spread > 1e-9), "the training speech does not vary; is the audio silent?");
-        Ok(Self { variant, mean, factors: variant.input_scaling / spread })
+        Ok(Self { variant, mean, spread, scaling: variant.input_scaling })
     }
 
     /// A window for each frame. The last frame is repeated for the look-ahead.
@@ -81,7 +93,8 @@ impl<'a> Windower<'a> {
         let ahead = self.variant.look_ahead();
         let (mut sequences, mut ends, mut start) = (Vec::new(), Vec::new(), 0);
         for utterance in utterances {
-            let (features, frames) = ((utterance.features() - &self.mean) * &self.factors, utterance.labels.len());
+            let (features, frames) =
+                ((utterance.features() - &self.mean) * (self.scaling / &self.spread), utterance.labels.len());
             let row = |(row, column): (usize, usize)| features[[row.min(frames - 1), column]];
             sequences.push(Series::from_shape_fn((frames + ahead, features.ncols()), row));
             ends.extend(start + ahead..start + ahead + frames);
@@ -112,36 +125,55 @@ impl<'a> Windower<'a> {
     }
 }
 
-/// The classifier whose λ makes the fewest errors on the validation windows, and that λ.
+/// The candidate whose classifier mislabels the fewest validation windows; the first, if several tie.
+fn best_of(
+    candidates: &[f64],
+    mut attempt: impl FnMut(f64) -> Result<(Classifier, usize)>,
+) -> Result<(f64, Classifier)> {
+    let mut best = (candidates[0], attempt(candidates[0])?);
+    for candidate in &candidates[1..] {
+        best = std::cmp::min_by_key(best, (*candidate, attempt(*candidate)?), |(_, (_, wrong))| *wrong);
+    }
+    Ok((best.0, best.1.0))
+}
+
+/// Chooses the input scaling on a small training set, as the thesis does, and then λ on the whole one.
+/// Returns that λ with its classifier, and leaves the windower at that scaling.
 fn train(
-    windower: &Windower,
+    windower: &mut Windower,
     training: &[&Utterance],
     validation: &[&Utterance],
     size: Size,
     seed: Seed,
-) -> Result<(Classifier, f64)> {
+) -> Result<(f64, Classifier)> {
     let (windows, labels) = windower.examples(training, size.training, seed.child("training"))?;
     let (held_out, expected) = windower.examples(validation, Some(size.validation), seed.child("validation"))?;
     let kernel = &windower.variant.kernel;
-    let mut trainer = ClassifierTrainer::new(
-        kernel,
-        &windows,
-        &labels,
-        Scheme::OneAgainstOne,
-        WINDOWS_A_MACHINE,
-        seed.child("machines"),
-    )?;
-    let mut candidate = |ridge: f64| -> Result<_> {
-        let classifier = trainer.fit(ridge)?;
-        let wrong =
-            classifier.classify(&held_out)?.iter().zip(&expected).filter(|(found, label)| found != label).count();
-        Ok((wrong, (classifier, ridge)))
+    let trainer = |count: usize, factor: f64| {
+        let (windows, labels) = (windows.select(0..count).scaled(factor), &labels[..count]);
+        ClassifierTrainer::new(
+            kernel,
+            &windows,
+            labels,
+            Scheme::OneAgainstOne,
+            WINDOWS_A_MACHINE,
+            seed.child("machines"),
+        )
     };
-    let mut best = candidate(size.ridges[0])?;
-    for ridge in &size.ridges[1..] {
-        best = std::cmp::min_by_key(best, candidate(*ridge)?, |candidate| candidate.0);
-    }
-    Ok(best.1)
+    let validate = |classifier: Classifier, factor: f64| {
+        let wrong = classifier
+            .classify(&held_out.scaled(factor))?
+            .iter()
+            .zip(&expected)
+            .filter(|(found, label)| found != label)
+            .count();
+        Ok((classifier, wrong))
+    };
+    let pilot = size.pilot.min(labels.len());
+    let (factor, _) = best_of(size.factors, |factor| validate(trainer(pilot, factor)?.fit(PILOT_RIDGE)?, factor))?;
+    let mut trainer = trainer(labels.len(), factor)?;
+    windower.scaling *= factor;
+    best_of(size.ridges, |ridge| validate(trainer.fit(ridge)?, factor))
 }
 
 /// One utterance of each group in turn until there are enough frames, with the part that it belongs to.
@@ -167,8 +199,8 @@ pub(super) fn measure(
 ) -> Result<()> {
     let parts = corpus.partition(trial.data_seed.child("split"))?;
     let (training, validation) = (parts.training.concat(), parts.validation.concat());
-    let windower = Windower::new(variant, &training)?;
-    let (classifier, ridge) = record.fitting(|| train(&windower, &training, &validation, size, trial.data_seed))?;
+    let mut windower = Windower::new(variant, &training)?;
+    let (ridge, classifier) = record.fitting(|| train(&mut windower, &training, &validation, size, trial.data_seed))?;
 
     let mut tallies = [(0.0, 0); MAX_PARTS];
     for (part, utterance) in test_utterances(&parts.test, size.test) {
@@ -184,6 +216,7 @@ pub(super) fn measure(
     );
     record.scores(&vec![
         ("support_vectors", classifier.mean_support),
+        ("input_scaling", windower.scaling),
         ("ridge", ridge),
         ("test_frames", scored as f64),
         ("phones", corpus.phones.len() as f64),

@@ -4,7 +4,7 @@ use echobench_core::figure::{Axis, Figure, Layer, Mark, Panel};
 use echobench_core::folder::Table;
 use echobench_core::{Error, Profile, Result};
 use echobench_models::kernels::Kernel;
-use echobench_runner::{Band, Case, Claim, Context, Findings, Results, Sample, Study, StudyInfo};
+use echobench_runner::{Band, Case, Claim, Context, Estimate, Findings, Results, Sample, Study, StudyInfo};
 use echobench_tasks::phonemes::{Corpus, Listing};
 
 use super::phoneme_protocol::{Size, Variant, measure};
@@ -63,7 +63,7 @@ fn claims(results: &Results, stand_in: bool, shortened: bool) -> Vec<Claim> {
     let published =
         |name: &str| variants().iter().find(|variant| variant.name == name).and_then(|variant| variant.published);
     let cause = if stand_in {
-        "The settings were tuned on TIMIT, and this is other speech."
+        "The kernels' σ and depth were tuned on the whole of TIMIT, and this is other or less speech."
     } else {
         "The front end and the choice of λ differ in detail from the thesis's."
     };
@@ -83,15 +83,12 @@ fn claims(results: &Results, stand_in: bool, shortened: bool) -> Vec<Claim> {
         );
         let support = |variant| results.sample(variant, "support_vectors").mean().value;
         let statement = format!("{family} needs fewer support vectors than {WINDOWED}: their ratio in this one fit");
-        let claim = Claim::new(
-            format!("support-{family}"),
-            statement,
-            echobench_runner::Estimate::exact(support(family) / support(WINDOWED)),
-        );
+        let claim =
+            Claim::new(format!("support-{family}"), statement, Estimate::exact(support(family) / support(WINDOWED)));
         let ratio = published(family)
             .zip(published(WINDOWED))
             .map(|(own, windowed)| (1e2 * own.1 as f64 / windowed.1 as f64).round() / 1e2);
-        claims.extend(ratio.map(|ratio| claim.published(ratio).within(Band::below(1.0))));
+        claims.extend(ratio.filter(|_| !stand_in).map(|ratio| claim.published(ratio).within(Band::below(1.0))));
     }
     // Other speech has other error rates, so only the orderings carry over to it.
     for (name, (fer, _)) in
@@ -107,22 +104,16 @@ fn claims(results: &Results, stand_in: bool, shortened: bool) -> Vec<Claim> {
 fn table(results: &Results, data: &str) -> Table {
     let row = |Variant { name, depth, input_scaling, published, .. }: Variant| {
         let value = |metric| results.sample(name, metric).mean().value;
-        let (fer, support) = published
-            .map_or_else(Default::default, |(fer, support)| (format!("{:.1}%", 100.0 * fer), support.to_string()));
-        let ours = [
-            format!("{:.1}%", 100.0 * value("fer")),
-            format!("{:.0}", value("support_vectors")),
-            value("ridge").to_string(),
-        ];
-        [name.to_owned(), depth.to_string(), input_scaling.to_string()]
-            .into_iter()
-            .chain(ours)
-            .chain([fer, support])
-            .collect()
+        let columns = |fer: f64, support: f64, scaling: f64| {
+            [format!("{:.1}%", 100.0 * fer), format!("{support:.0}"), scaling.to_string()]
+        };
+        let ours = columns(value("fer"), value("support_vectors"), value("input_scaling"));
+        let theirs = published.map(|(fer, support)| columns(fer, support as f64, input_scaling)).unwrap_or_default();
+        [name.to_owned(), depth.to_string(), value("ridge").to_string()].into_iter().chain(ours).chain(theirs).collect()
     };
     Table::new(
         format!("Counterpart of Table 4.1, on {data}. N̄ counts support vectors a machine."),
-        ["kernel", "W", "input scaling", "FER", "N̄", "λ", "thesis FER (TIMIT)", "thesis N̄"],
+        ["kernel", "W", "λ", "FER", "N̄", "input scaling", "thesis FER (TIMIT)", "thesis N̄", "thesis scaling"],
         variants().into_iter().map(row),
     )
 }
@@ -198,11 +189,15 @@ impl Study for Phonemes {
             method: format!(
                 "This run uses {data}, with {phones} phones. Each frame has 39 standardised MFCC features. For each pair of \
                  phones a squared-hinge SVM is trained by Newton's method, and the machines vote. Every kernel has the \
-                 settings of Table 4.1 and trains on {training}; one λ for all its machines is chosen among {:?} on separate \
-                 utterances. The floor is the same voting scheme with a linear kernel on a single frame.\n\n{frames} test \
+                 σ and depth of Table 4.1 and trains on {training}. The thesis does not say how its features were \
+                 normalised, so its input scaling is multiplied by the one of {:?} that does best on separate validation \
+                 utterances after training on {} frames. One λ for all machines is then chosen there among {:?}. \
+                 The floor is the same voting scheme with a linear kernel on a single frame.\n\n{frames} test \
                  frames are scored. Intervals and paired tests are over {} parts of the test set that share no utterance, and \
                  no speaker if the corpus has eight or more. As in the thesis there is one training set, so they leave out \
-                 the luck of its draw. The thesis's error rates are judged only on the whole of TIMIT.",
+                 the luck of its draw. The thesis's error rates and support-vector counts are judged only on the whole of TIMIT.",
+                size.factors,
+                size.pilot,
                 size.ridges,
                 errors(results, WINDOWED).present().count(),
             ),

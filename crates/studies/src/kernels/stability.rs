@@ -189,7 +189,7 @@ impl Study for KernelStability {
         }
         let dense = |name: String, kernel: Kernel, units, norms: &'static [f64]| {
             let measure = move |trial: &Trial, record: &mut Record| measure_dense(&kernel, units, norms, trial, record);
-            Case::new(format!("lyapunov/{name}"), "unit-noise", name, 2 * size.trials, measure)
+            Case::new(format!("lyapunov/{name}"), "unit-noise", name, 4 * size.trials, measure)
                 .cost(8e-5 * units as f64, 16.0)
         };
         let threshold = Kernel::Threshold { units: Units::Sign, start: Start::Equal };
