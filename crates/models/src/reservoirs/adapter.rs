@@ -65,7 +65,7 @@ impl<D: ReservoirDesign> Model for ReservoirModel<D> {
     }
 }
 
-fn add_teacher_noise(training: &mut Training, ports: Ports, size: f64, seed: Seed) {
+pub(crate) fn add_teacher_noise(training: &mut Training, ports: Ports, size: f64, seed: Seed) {
     let mut rng = seed.child("teacher-noise").rng();
     for sequence in &mut training.sequences {
         let mut teacher = sequence.inputs.slice_mut(s![.., ports.external..]);

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use echobench_core::Model;
 
 pub use adapter::ReservoirModel;
+pub(crate) use adapter::add_teacher_noise;
 pub use esn::Esn;
 pub use layered::Layered;
 pub use network::Network;
