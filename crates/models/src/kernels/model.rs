@@ -1,8 +1,8 @@
 //! Kernel machines as models (Hermans 2012, section 4.6.1).
 
 use echobench_core::{
-    BLOCK_STEPS, Domain, Model, ModelInfo, Parameter, Predictor, Reservoir, Result, Seed, Sequence, Series, SeriesView,
-    SeriesViewMut, Settings, Training, ensure_bounded,
+    BLOCK_STEPS, Domain, Drive, Model, ModelInfo, Parameter, Ports, Predictor, Reservoir, Result, Seed, Series,
+    SeriesView, SeriesViewMut, Settings, Training, ensure_bounded,
 };
 use echobench_numerics::regression::{LinearMap, Ridge};
 use ndarray::{Array2, Axis, s};
@@ -15,6 +15,7 @@ use super::threshold::MAX_IN_DEGREE;
 use super::{
     Depth, Kernel, LsSvm, SeriesBank, Start, Stun, Units, WindowBank, Windows, converged_depth, fit_nystrom, gram,
 };
+use crate::reservoirs::add_teacher_noise;
 
 const KINDS: [&str; 8] = ["rbf", "arcsine", "windowed-rbf", "linear", "polynomial", "softmax", "threshold", "stun"];
 
@@ -87,7 +88,10 @@ impl KernelMachine {
                 Count { min: 0, max: 1_000_000 },
                 "Windows of the Nyström approximation; 0: the exact LS-SVM",
             )
-            .default(256.0),
+            .default(if self.kind == "stun" { 128.0 } else { 256.0 }),
+            Parameter::new("teacher_noise", NonNegative, "Half-width of uniform noise on the fed-back teacher")
+                .default(1e-4)
+                .log_search(1e-8, 1e-2),
             Parameter::new("ridge", NonNegative, "λ; unset: chosen on held-out training steps"),
         ]
     }
@@ -187,9 +191,12 @@ impl Model for KernelMachine {
 
         let (factor, bias) = (settings.number("input_scaling")?, settings.number("bias_scaling")?);
         let scaling = Scaling { inputs: training.inputs(), factor, bias };
-        let scale =
-            |raw: &Sequence| Sequence { inputs: scaling.apply(raw.inputs.view()), targets: raw.targets.clone() };
-        let training = Training { sequences: training.sequences.iter().map(scale).collect(), ..*training };
+        let mut training = training.clone();
+        if training.drive == Drive::Feedback {
+            let ports = Ports { external: training.inputs() - training.outputs(), feedback: training.outputs() };
+            add_teacher_noise(&mut training, ports, settings.number("teacher_noise")?, seed);
+        }
+        training.sequences.iter_mut().for_each(|sequence| sequence.inputs = scaling.apply(sequence.inputs.view()));
         let (mut bank, matrix) = support(&training, settings, &indices)?;
 
         let ridge = settings.optional_number("ridge");

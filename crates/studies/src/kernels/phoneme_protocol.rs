@@ -55,7 +55,7 @@ impl Size {
     pub fn of(profile: Profile) -> Self {
         let (training, pilot, validation, test) = profile.pick(
             (Some(2000), 600, 500, 6000),
-            (Some(8000), 2000, 2000, 20_000),
+            (Some(8000), 1500, 1500, 15_000),
             (None, 8000, 20_000, usize::MAX),
         );
         let (factors, ridges): (&[_], &[_]) = match profile {

@@ -7,6 +7,8 @@ use tempfile::{TempDir, tempdir};
 
 use crate::files::{riff, sphere};
 
+type Files<'a> = &'a [(&'a str, &'a [u8])];
+
 /// Eight frames, with their middles at samples 200, 360 … 1320.
 const PHN: &str = "0 400 h#\n400 600 q\n600 1000 ix\n1000 1600 zh\n";
 const LAB: &str = "separator ;\n#\n0.025 125 pau\n0.06 125 aa ; stress 1\n0.1 125 s\n";
@@ -21,13 +23,13 @@ fn write(folder: &Path, name: &str, bytes: impl AsRef<[u8]>) {
     std::fs::write(path, bytes).unwrap();
 }
 
-fn tree(files: &[(&str, &[u8])]) -> TempDir {
+fn tree(files: Files) -> TempDir {
     let folder = tempdir().unwrap();
     files.iter().for_each(|(name, bytes)| write(folder.path(), name, bytes));
     folder
 }
 
-fn load(files: &[(&str, &[u8])]) -> Result<Corpus> {
+fn load(files: Files) -> Result<Corpus> {
     Listing::find(tree(files).path())?.load()
 }
 
@@ -46,7 +48,7 @@ fn timit_reads_the_same_however_it_was_copied() {
     let expected = load(&[("dr1/fcjf0/si648.phn", phn), ("dr1/fcjf0/si648.sph", &sphere)]).unwrap();
     assert_eq!(phones(&expected), "sil sil - ih ih sh sh sh");
     let windows_text = format!("\u{feff}{}\r\n", PHN.replace('\n', " \r\n").replace(' ', "\t").to_uppercase());
-    let copies: [&[(&str, &[u8])]; 4] = [
+    let copies: [Files; 4] = [
         &[("DR1/FCJF0/SI648.PHN", phn), ("DR1/FCJF0/SI648.WAV", &sphere), ("DR1/FCJF0/._SI648.PHN", b"\0\x05")],
         &[("DR1/FCJF0/SI648.PHN", phn), ("DR1/FCJF0/SI648.WAV.wav", &riff)],
         &[("dr1/fcjf0/SI648.phn", windows_text.as_bytes()), ("dr1/fcjf0/si648.wav", &riff)],
@@ -104,7 +106,7 @@ fn bad_files_are_named_with_their_fault() {
     let mut slower = audio.clone();
     slower[24..32].copy_from_slice([8000u32, 16_000].map(u32::to_le_bytes).as_flattened());
     let phn = PHN.as_bytes();
-    let cases: [(&[(&str, &[u8])], [&str; 2]); 11] = [
+    let cases: [(Files, [&str; 2]); 11] = [
         (&[("a.phn", b"0 3200 h#"), ("a.wav", &audio)], ["a.phn", "past the audio"]),
         (&[("lab/a.lab", b"#\n0.2 125 a"), ("wav/a.wav", &audio)], ["a.lab", "past the audio"]),
         (&[("a.phn", phn), ("a.wav", &audio[..1000])], ["a.wav", "truncated"]),
