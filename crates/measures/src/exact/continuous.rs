@@ -45,8 +45,9 @@ impl ContinuousMemory {
             check_noise(noise)?;
             return Directions::new(weights, input_weights, alpha)?.with_noise(noise);
         }
-        checked_eigenvalues(weights, input_weights, alpha)?;
-        Self::of_spectrum(&reachable_eigenvalues(weights, normalised(input_weights).view())?, alpha)
+        check_one_input(weights, input_weights)?;
+        let check = |all: &[Complex]| check_spectrum(all, alpha);
+        Self::of_spectrum(&reachable_eigenvalues(weights, normalised(input_weights).view(), &check)?, alpha)
     }
 
     /// The noiseless memory of any controllable reservoir with these eigenvalues, which include
@@ -96,7 +97,9 @@ impl ContinuousMemory {
 
 impl Directions {
     pub fn new(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>, alpha: f64) -> Result<Self> {
-        let eigenvalues = checked_eigenvalues(weights, input_weights, alpha)?;
+        check_one_input(weights, input_weights)?;
+        let eigenvalues = structure::eigenvalues(weights)?;
+        check_spectrum(&eigenvalues, alpha)?;
         let reachable = Reachable::of(weights, normalised(input_weights).view(), &[]);
         // Unreachable modes among the poles do no harm: the states have no part along them.
         let lossless = Lossless::new(alpha, &eigenvalues);
@@ -134,14 +137,11 @@ pub fn capacity_of_spectrum(eigenvalues: &[Complex], alpha: f64) -> Result<f64> 
     Ok(2.0 * modes + 0.5 / alpha - 0.5 / (alpha - trace))
 }
 
-/// All of W's eigenvalues, or what is wrong with the system.
-fn checked_eigenvalues(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>, alpha: f64) -> Result<Vec<Complex>> {
+pub(super) fn check_one_input(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>) -> Result<()> {
     check_system(weights, input_weights)?;
     let inputs = input_weights.ncols();
     ensure!(inputs == 1, "the input weights have {inputs} columns; in continuous time there is one input");
-    let eigenvalues = structure::eigenvalues(weights)?;
-    check_spectrum(&eigenvalues, alpha)?;
-    Ok(eigenvalues)
+    Ok(())
 }
 
 pub(super) fn check_spectrum(eigenvalues: &[Complex], alpha: f64) -> Result<()> {

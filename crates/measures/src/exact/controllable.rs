@@ -58,14 +58,24 @@ impl Reachable {
     }
 }
 
-/// The eigenvalues that a single input reaches.
-pub(super) fn reachable_eigenvalues(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>) -> Result<Vec<Complex>> {
-    let (weights, input_weights) = structure::connected(weights, input_weights);
-    let staircase = Staircase::of(weights.view(), input_weights.view());
-    match staircase.as_ref().map(|exact| exact.reachable_eigenvalues(weights.view())).transpose()?.flatten() {
-        Some(eigenvalues) => Ok(eigenvalues),
-        None => Ok(Modes::of(weights.view(), input_weights.view(), staircase)?.eigenvalues),
+/// The eigenvalues that a single input reaches. `check` gets all of W's, and its error comes first.
+pub(super) fn reachable_eigenvalues(
+    weights: ArrayView2<f64>,
+    input_weights: ArrayView2<f64>,
+    check: &dyn Fn(&[Complex]) -> Result<()>,
+) -> Result<Vec<Complex>> {
+    let (connected, input_weights) = structure::connected(weights, input_weights);
+    let staircase = Staircase::of(connected.view(), input_weights.view());
+    let reached =
+        match staircase.as_ref().map(|exact| exact.reachable_eigenvalues(connected.view())).transpose()?.flatten() {
+            Some(eigenvalues) => Ok(eigenvalues),
+            None => Modes::of(connected.view(), input_weights.view(), staircase).map(|modes| modes.eigenvalues),
+        };
+    match &reached {
+        Ok(all) if all.len() == weights.nrows() => check(all)?,
+        _ => check(&structure::eigenvalues(weights)?)?,
     }
+    reached
 }
 
 /// Decoupled filters z_k ← λ_k z_k + p_k·s that span the same signals as the states.

@@ -40,16 +40,16 @@ pub fn discrete_memory(
     check_system(weights, input_weights)?;
     check_noise(noise)?;
     check_lags(lags)?;
-    check_stable(&structure::eigenvalues(weights)?)?;
     let input_weights = normalised(input_weights);
+    if noise == 0.0 && input_weights.ncols() == 1 {
+        return Ok(cascade(&reachable_eigenvalues(weights, input_weights.view(), &check_stable)?, lags));
+    }
+    check_stable(&structure::eigenvalues(weights)?)?;
     if noise > 0.0 {
         let svd = linalg::svd(krylov_factor(weights, input_weights.view())?.view())?;
         let floor = noise * svd.s.pow2().sum() / weights.nrows() as f64;
         let readout = (svd.u / (svd.s.pow2() + floor).sqrt()).reversed_axes();
         return through_readout(weights, input_weights, readout.view(), lags, "SVD of the Krylov factor");
-    }
-    if input_weights.ncols() == 1 {
-        return Ok(cascade(&reachable_eigenvalues(weights, input_weights.view())?, lags));
     }
     let (weights, input_weights) = structure::connected(weights, input_weights.view());
     let exact = Staircase::of(weights.view(), input_weights.view());

@@ -7,9 +7,9 @@ use echobench_core::{Result, ensure};
 use echobench_numerics::linalg::{self, Complex};
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 
+use super::check_noise;
 use super::complex::{embed, stack, unstack};
-use super::continuous::check_spectrum;
-use super::{check_noise, check_system};
+use super::continuous::{check_one_input, check_spectrum};
 
 /// Equations 3.12 and 3.13 in double precision. The inverse is a pseudo-inverse that drops what is
 /// below N·2⁻⁵² of the largest singular value, as MATLAB's does.
@@ -29,9 +29,8 @@ impl PublishedMemory {
 
     /// Equation 3.12: m(τ) = b†T†(T C_z T† + ξ̄εI)⁻¹Tb, with T_ij = Q_ij p_j.
     pub fn noisy(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>, alpha: f64, noise: f64) -> Result<Self> {
-        check_system(weights, input_weights)?;
+        check_one_input(weights, input_weights)?;
         check_noise(noise)?;
-        ensure!(input_weights.ncols() == 1, "equation 3.12 is for one input");
         let eigen = linalg::eigen(weights)?;
         let eigenvalues = eigen.values.to_vec();
         let couplings =

@@ -1,5 +1,7 @@
 use echobench_core::{Result, Seed, linspace};
-use echobench_measures::exact::{ContinuousMemory, Directions, capacity_of_spectrum, discrete_memory};
+use echobench_measures::exact::{
+    ContinuousMemory, Directions, capacity_of_spectrum, discrete_memory, discrete_memory_of_spectrum,
+};
 use echobench_measures::sampled::recorded_memory;
 use echobench_numerics::{Activation, linalg};
 use ndarray::{Array2, Axis, array, concatenate, s};
@@ -192,4 +194,17 @@ fn a_triangular_reservoir_is_a_delay_line_whatever_its_weights() {
         let shifted = ContinuousMemory::new((w - Array2::<f64>::eye(100)).view(), v.view(), 1.0, 0.0).unwrap();
         assert_close([&shifted.capacity()], [&(100.5 - 0.5 / 101.0)], 1e-11);
     }
+}
+
+#[test]
+fn a_long_jordan_chain_inside_a_loop_leaves_small_eigenvalues_alone() {
+    // Two chains of 20 lead from unit 0 back to it with opposite signs, so they add only zeros to its
+    // eigenvalue 0.05. Rounding spreads those zeros further than that.
+    let mut w = Array2::zeros((41, 41));
+    (0..40).for_each(|unit| w[[unit + 1, if unit == 20 { 0 } else { unit }]] = 1.0);
+    (w[[0, 0]], w[[0, 20]], w[[0, 40]]) = (0.05, 1.0, -1.0);
+    let v = Array2::from_shape_fn((41, 1), |(unit, _)| f64::from(unit == 0));
+    let expected = [&[(0.0, 0.0); 20][..], &[(0.05, 0.0)]].concat();
+    let expected = discrete_memory_of_spectrum(&spectrum(&expected), &lags(30)).unwrap();
+    assert_close(&discrete_memory(w.view(), v.view(), 0.0, &lags(30)).unwrap().values, &expected.values, 1e-12);
 }

@@ -10,7 +10,7 @@ use super::{esn, falling, memory_panel, ramp, thinned};
 const CASE: &str = "layers-20";
 const DEPTH: usize = 20;
 const UNITS: usize = 50;
-const LAGS: usize = 100;
+const LAGS: usize = 150;
 const THESIS_STEPS: usize = 250_000;
 /// The layers that claims are about, with the centroids that a separate implementation measured.
 const CLAIMED: [(usize, f64); 3] = [(1, 5.9), (10, 20.9), (20, 40.0)];
@@ -45,7 +45,7 @@ fn measure(steps: usize, trial: &Trial, record: &mut Record) -> Result<()> {
         record.curve("centroid", [(layer, moment / capacity)]);
         record.curve("width", [(layer, capacity * capacity / curve.dot(&curve))]);
         if trial.index == 0 {
-            record.grid("memory_function", thinned(curve, 1).take(80).map(|(lag, m)| (lag, layer, m)));
+            record.grid("memory_function", thinned(curve, 2).take(56).map(|(lag, m)| (lag, layer, m)));
         }
     }
     Ok(())
@@ -100,7 +100,7 @@ impl Study for LayerMemory {
             method: format!(
                 "20 untrained layers of 50 tanh units, each at ρ = 0.95. Input and bias weights are standard normal \
                  times 0.2 in the first layer and 0.07 above it. Each layer's memory function is measured alone, over \
-                 100 lags, from {} steps (the thesis: 250,000) in {} trials. The centroids' bands are centred on a \
+                 150 lags, from {} steps (the thesis: 250,000) in {} trials. The centroids' bands are centred on a \
                  separate implementation's values, since the thesis only draws the curves.",
                 steps(context),
                 trials(context)

@@ -136,7 +136,7 @@ impl Study for NonlinearCapacity {
             claims,
             figures: vec![Figure::new(
                 "degrees",
-                "Stronger input moves capacity to higher degrees, and at last beyond those measured.",
+                "Stronger input moves capacity to higher degrees; a bias moves it to even ones.",
                 panels,
             )],
             tables: vec![Table::new(

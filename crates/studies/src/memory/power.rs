@@ -129,7 +129,7 @@ impl Study for Power {
             figures: vec![Figure::new(
                 "capacity",
                 "Counterpart of Figure 3.5: each component's capacity against its power. Sampling noise takes over \
-                 below about 0.01.",
+                 below about 0.1.",
                 TOPOLOGIES.into_iter().zip([0.5, 1.0]).map(panel).collect(),
             )],
             ..Findings::default()

@@ -85,7 +85,7 @@ pub(super) fn method(profile: Profile) -> String {
     format!(
         "The states' spread is their standard deviation, averaged over the units, from {} steps (the thesis: 10,000) \
          in {} trials. Falling powers are ψ_i = 10^(−5i/N_in). “Depends little” and “good correspondence” are read \
-         as within 10%.",
+         as within 10%, and judged on 50 inputs of equal power.",
         steps(profile),
         trials(profile)
     )
