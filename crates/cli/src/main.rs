@@ -21,6 +21,8 @@ enum Command {
     Reproduce(commands::reproduce::Arguments),
     /// Compare designs with the baselines, all with the same data and the same tuning
     Compare(commands::compare::Arguments),
+    /// Score the recorded states of a physical reservoir
+    Score(commands::score::Arguments),
     /// Show the studies, tasks or models, with their sources and parameters
     List(commands::list::Arguments),
     /// Write a task's data as CSV or NPZ
@@ -39,6 +41,7 @@ fn run(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Reproduce(arguments) => commands::reproduce::run(arguments),
         Command::Compare(arguments) => commands::compare::run(arguments),
+        Command::Score(arguments) => commands::score::run(arguments),
         Command::List(arguments) => commands::list::run(arguments),
         Command::Generate(arguments) => commands::generate::run(arguments),
         Command::Memory(arguments) => commands::memory::run(arguments),

@@ -1,4 +1,5 @@
-use echobench_core::{Drive, Error, Metric, Problem, Profile, Result, Seed, Sequence, Task, TaskInfo};
+use echobench_core::{Drive, Error, Metric, Problem, Profile, Result, Seed, Sequence, Series, Task, TaskInfo};
+use ndarray::s;
 
 use crate::protocol::{Driven, Lengths};
 use crate::{checked_steps, column};
@@ -34,10 +35,19 @@ impl Narma {
     }
 
     fn attempt(self, steps: usize, seed: Seed) -> Option<Sequence> {
-        let mut rng = seed.rng();
+        let draws = || {
+            let mut rng = seed.rng();
+            (ORDER..TRANSIENT + steps).map(move |_| rng.uniform(0.0, 0.5))
+        };
+        let targets = self.respond(draws())?.slice(s![TRANSIENT - ORDER.., ..]).to_owned();
+        Some(Sequence { inputs: column(draws().skip(TRANSIENT - ORDER)), targets })
+    }
+
+    /// y for each of these inputs, from rest; `None` if it diverges.
+    pub fn respond(self, inputs: impl IntoIterator<Item = f64>) -> Option<Series> {
         let (mut s, mut y) = (vec![0.0; ORDER], vec![0.0; ORDER]);
-        for t in ORDER..TRANSIENT + steps {
-            s.push(rng.uniform(0.0, 0.5));
+        for (t, input) in (ORDER..).zip(inputs) {
+            s.push(input);
             let recent: f64 = y[t - ORDER..].iter().sum();
             let next = 0.3 * y[t - 1] + 0.05 * y[t - 1] * recent + 1.5 * s[t] * s[t - 9] + 0.1;
             y.push(if self == Self::Bounded { libm::tanh(next) } else { next });
@@ -45,7 +55,7 @@ impl Narma {
                 return None;
             }
         }
-        Some(Sequence { inputs: column(s.drain(TRANSIENT..)), targets: column(y.drain(TRANSIENT..)) })
+        Some(column(y.drain(ORDER..)))
     }
 }
 

@@ -5,4 +5,5 @@ pub mod list;
 pub mod memory;
 pub mod report;
 pub mod reproduce;
+pub mod score;
 pub mod speed;

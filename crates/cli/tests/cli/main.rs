@@ -7,3 +7,4 @@ mod program;
 #[expect(dead_code, reason = "a whole program, listed here so that it is formatted and linted")]
 mod program_fixture;
 mod reproduce;
+mod score;

@@ -9,7 +9,7 @@ use super::{Polynomials, Solver};
 
 const MAX_TARGETS: usize = 1_000_000;
 /// The chance that any of the targets passes the threshold without cause.
-const RISK: f64 = 1e-3;
+pub(super) const RISK: f64 = 1e-3;
 /// Targets and steps that are multiplied at a time, so that they stay in cache.
 const TILE: (usize, usize) = (96, 256);
 
@@ -52,13 +52,7 @@ impl CapacityMeter {
     pub fn new(units: usize, polynomials: Polynomials, windows: &[usize], washout: usize) -> Result<Self> {
         let longest = windows.iter().copied().max().unwrap_or(0);
         ensure!(longest > 0, "the capacity needs at least one lag at one degree");
-        let mut products = Vec::new();
-        for (degree, window) in (1..).zip(windows) {
-            list_products(&mut Vec::new(), degree, *window, polynomials.degree(), &mut products)?;
-        }
-        check_size(units, products.len())?;
-        let (sums, squares) = (Array2::zeros((units + 1, products.len())), Array1::zeros(products.len()));
-        let targets = Products { polynomials, products, degrees: windows.len(), sums, squares };
+        let targets = Products::new(units, polynomials, windows)?;
         Ok(Self(Stream::new(targets, (units, 1), chunk_steps(units), longest - 1, washout)))
     }
 
@@ -120,13 +114,25 @@ fn list_products(
     Ok(())
 }
 
-struct Products {
+pub(super) struct Products {
     polynomials: Polynomials,
-    products: Vec<Vec<Factor>>,
+    pub(super) products: Vec<Vec<Factor>>,
     degrees: usize,
     /// By feature and product.
-    sums: Array2<f64>,
-    squares: Array1<f64>,
+    pub(super) sums: Array2<f64>,
+    pub(super) squares: Array1<f64>,
+}
+
+impl Products {
+    pub(super) fn new(units: usize, polynomials: Polynomials, windows: &[usize]) -> Result<Self> {
+        let mut products = Vec::new();
+        for (degree, window) in (1..).zip(windows) {
+            list_products(&mut Vec::new(), degree, *window, polynomials.degree(), &mut products)?;
+        }
+        check_size(units, products.len())?;
+        let (sums, squares) = (Array2::zeros((units + 1, products.len())), Array1::zeros(products.len()));
+        Ok(Self { polynomials, products, degrees: windows.len(), sums, squares })
+    }
 }
 
 impl Targets for Products {

@@ -3,6 +3,7 @@
 
 mod capacity;
 mod correlation;
+mod held_out;
 mod memory;
 mod polynomials;
 mod rank;
@@ -11,6 +12,7 @@ mod stream;
 mod white_noise;
 
 pub use capacity::{Capacity, CapacityMeter, Factor, recorded_capacity};
+pub use held_out::{HeldOut, HeldOutCapacity};
 pub use memory::{MemoryFunction, MemoryMeter, recorded_memory, simulated_memory};
 pub use polynomials::Polynomials;
 pub use rank::{RANK_TOLERANCE, RankProtocol, Ranks, effective_rank};

@@ -89,7 +89,7 @@ impl Span {
 }
 
 /// The factors that give each column the length 1, and leave a column of zeros alone.
-fn unit_scales(upper: ArrayView2<f64>) -> Array1<f64> {
+pub(super) fn unit_scales(upper: ArrayView2<f64>) -> Array1<f64> {
     upper.pow2().sum_axis(Axis(0)).mapv(|square| if square > 0.0 { square.sqrt().recip() } else { 0.0 })
 }
 
