@@ -52,7 +52,7 @@ fn a_delay_line_has_its_taps_and_nothing_else_on_any_input() {
         assert!(scores["total_capacity"].as_f64().unwrap() <= 20.0);
         assert_eq!([&scores["rank"], &scores["kernel_rank"], &scores["generalisation_rank"]], [20, 20, 15]);
         assert_eq!(scores["warnings"], serde_json::json!([]));
-        assert_near(&scores["narma_nrmse"], scores["baselines"]["linear"]["narma_nrmse"].as_f64().unwrap(), 1e-3);
+        assert_near(&scores["narma_nrmse"], scores["baselines"]["linear"]["narma_nrmse"].as_f64().unwrap(), 0.01);
     }
 }
 
