@@ -38,7 +38,12 @@ pub struct HeldOutCapacity {
 
 impl HeldOut<'_> {
     /// Runs the reservoir on `drive`, twice, and scores functions of `input`, which is as long.
-    pub fn measure(&self, reservoir: &mut dyn Reservoir, drive: SeriesView, input: ArrayView1<f64>) -> Result<HeldOutCapacity> {
+    pub fn measure(
+        &self,
+        reservoir: &mut dyn Reservoir,
+        drive: SeriesView,
+        input: ArrayView1<f64>,
+    ) -> Result<HeldOutCapacity> {
         let Self { windows, washout, fitted } = *self;
         let (steps, history) = (input.len(), windows.iter().max().map_or(0, |longest| longest.saturating_sub(1)));
         ensure!(
@@ -48,7 +53,10 @@ impl HeldOut<'_> {
         let polynomials = Polynomials::fitted(input, windows.len())?;
         let whitening = self.whitening(reservoir, drive)?;
         let rank = whitening.intercept.len();
-        let mut parts = [Products::new(rank.max(1), polynomials.clone(), windows)?, Products::new(rank.max(1), polynomials, windows)?];
+        let mut parts = [
+            Products::new(rank.max(1), polynomials.clone(), windows)?,
+            Products::new(rank.max(1), polynomials, windows)?,
+        ];
         let mut test_gram = Array2::zeros((rank.max(1) + 1, rank.max(1) + 1));
         // A row of ones, then the whitened states; without any, a row of zeros.
         let mut features = Array2::zeros((rank.max(1) + 1, BLOCK_STEPS));
@@ -68,7 +76,8 @@ impl HeldOut<'_> {
         let ([training, test], tested) = (parts, (steps - fitted) as f64);
         // The features are orthonormal on the fitted steps, so least squares is a projection.
         let weights = training.sums / (fitted - washout) as f64;
-        let errors = &test.squares + ((linalg::matmul(test_gram.view(), weights.view()) - 2.0 * &test.sums) * weights).sum_axis(Axis(0));
+        let errors = &test.squares
+            + ((linalg::matmul(test_gram.view(), weights.view()) - 2.0 * &test.sums) * weights).sum_axis(Axis(0));
         let variances = &test.squares - test.sums.row(0).pow2() / tested;
         // No readout explains more than its squared correlation, which by chance is χ²₁/T.
         let chance = ChiSquared::new(1.0).expect("one degree of freedom is valid");
@@ -93,7 +102,9 @@ impl HeldOut<'_> {
     /// The map that gives the fitted states zero mean and unit covariance.
     fn whitening(&self, reservoir: &mut dyn Reservoir, drive: SeriesView) -> Result<LinearMap> {
         let mut summary = Centred::<Factor>::new(reservoir.units(), 0);
-        replay(reservoir, drive, &[self.washout, self.fitted], &mut |_, _, states| summary.add(states, states.slice(s![.., ..0])))?;
+        replay(reservoir, drive, &[self.washout, self.fitted], &mut |_, _, states| {
+            summary.add(states, states.slice(s![.., ..0]))
+        })?;
         summary.settle()?;
         let upper = summary.scatter.blocks().0;
         let scales = unit_scales(upper);
