@@ -21,6 +21,8 @@ pub use parameter::{Domain, Parameter, SearchRange, Value};
 pub use profile::Profile;
 pub use random::{Rng, Seed};
 pub use reservoir::{BLOCK_STEPS, Ports, Reservoir, ReservoirDesign};
-pub use series::{Parts, Sequence, Series, SeriesView, SeriesViewMut, checksum, ensure_bounded, linspace, logspace};
+pub use series::{
+    Parts, Sequence, Series, SeriesView, SeriesViewMut, checksum, ensure_bounded, largest, linspace, logspace,
+};
 pub use settings::Settings;
 pub use task::{Metric, Problem, Scores, Split, Task, TaskInfo};

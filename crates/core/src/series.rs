@@ -66,3 +66,9 @@ pub fn linspace(first: f64, last: f64, count: usize) -> Vec<f64> {
 pub fn logspace(first: f64, last: f64, count: usize) -> Vec<f64> {
     ndarray::linspace(libm::log10(first), libm::log10(last), count).map(libm::exp10).collect()
 }
+
+/// The index of the largest value, such as the class that outputs name; the first of equals.
+pub fn largest<T: PartialOrd>(values: impl IntoIterator<Item = T>) -> usize {
+    let indexed = values.into_iter().enumerate();
+    indexed.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |best| best.0)
+}
