@@ -5,6 +5,7 @@ pub mod exponential;
 pub mod linalg;
 pub mod matvec;
 mod radius;
+pub mod real;
 pub mod regression;
 pub mod simd;
 
