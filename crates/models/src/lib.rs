@@ -4,6 +4,7 @@ pub mod baselines;
 pub mod continuous;
 pub mod kernels;
 pub mod reservoirs;
+pub mod trained;
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ pub fn registry() -> Vec<Arc<dyn Model>> {
     models.extend(reservoirs::models());
     models.extend(continuous::models());
     models.extend(kernels::models());
+    models.extend(trained::models());
     models
 }
 

@@ -1,0 +1,108 @@
+use std::ops::Range;
+
+use echobench_core::{Result, ensure};
+use echobench_numerics::real::Real;
+use rayon::prelude::*;
+
+use super::pass::{self, Direction, PackedLayer, Pass};
+use super::{Architecture, Lrnn, Part, Tally, Window, cost};
+
+/// Streams that one thread takes. The split and the order of the sums follow from the batch alone,
+/// so the number of threads changes no bit.
+const SHARD_STREAMS: usize = 8;
+
+/// Which weights get a gradient.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    All,
+    /// U and its bias: the network is then a reservoir.
+    Readout,
+}
+
+impl Scope {
+    pub fn range(self, architecture: &Architecture) -> Range<usize> {
+        let start = if self == Self::All { 0 } else { architecture.range(Part::Readout(0)).start };
+        start..architecture.parameters()
+    }
+}
+
+struct Shard<T> {
+    pass: Pass<T>,
+    gradient: Vec<T>,
+    tally: Tally,
+}
+
+/// Backpropagation through time over batches of windows (Hermans 2012, section 5.2.5). It owns the
+/// buffers and each stream's carried state, and runs on the threads of the current rayon pool.
+pub struct Bptt<T> {
+    forward: Vec<PackedLayer<T>>,
+    backward: Vec<PackedLayer<T>>,
+    shards: Vec<Shard<T>>,
+}
+
+impl<T: Real> Default for Bptt<T> {
+    fn default() -> Self {
+        Self { forward: Vec::new(), backward: Vec::new(), shards: Vec::new() }
+    }
+}
+
+impl<T: Real> Bptt<T> {
+    /// The batch's cost, and the gradient of that sum over [`Scope::range`].
+    pub fn gradient(&mut self, network: &Lrnn<T>, batch: &[Window], scope: Scope) -> Result<(Tally, &[T])> {
+        ensure!(!batch.is_empty(), "a batch needs at least one window");
+        pass::pack(&mut self.forward, network, Direction::Forward);
+        if scope == Scope::All {
+            pass::pack(&mut self.backward, network, Direction::Backward);
+        }
+        let tally = self.run(network, batch, Some(scope))?;
+        let range = scope.range(network.architecture());
+        let (first, others) = self.shards.split_first_mut().expect("the batch is not empty");
+        let sum = &mut first.gradient[range.clone()];
+        others.iter().for_each(|shard| pass::add(sum, &shard.gradient[range.clone()]));
+        Ok((tally, sum))
+    }
+
+    /// The cost of any number of windows that start from a reset state.
+    pub fn cost(network: &Lrnn<T>, windows: &[Window]) -> Result<Tally> {
+        ensure!(windows.iter().all(|window| !window.continues), "windows that are scored alone start from reset");
+        let mut bptt = Self::default();
+        pass::pack(&mut bptt.forward, network, Direction::Forward);
+        let mut batches = windows.chunks(2 * SHARD_STREAMS);
+        batches.try_fold(Tally::default(), |sum, batch| Ok(sum + bptt.run(network, batch, None)?))
+    }
+
+    fn run(&mut self, network: &Lrnn<T>, batch: &[Window], scope: Option<Scope>) -> Result<Tally> {
+        let architecture = network.architecture();
+        batch.iter().try_for_each(|window| window.track.check(architecture))?;
+        let fresh = || Shard { pass: Pass::new(), gradient: Vec::new(), tally: Tally::default() };
+        self.shards.resize_with(batch.len().div_ceil(SHARD_STREAMS), fresh);
+        self.shards.par_iter_mut().zip(batch.par_chunks(SHARD_STREAMS)).for_each(|(shard, windows)| {
+            shard.pass.forward(network, &self.forward, windows);
+            shard.score(architecture, windows);
+            let Some(scope) = scope else { return };
+            shard.gradient.resize(architecture.parameters(), T::zero());
+            shard.gradient[scope.range(architecture)].fill(T::zero());
+            shard.pass.add_readout_gradient(architecture, &mut shard.gradient);
+            if scope == Scope::All {
+                shard.pass.add_hidden_gradient(architecture, &self.backward, windows, &mut shard.gradient);
+            }
+        });
+        Ok(self.shards.iter().fold(Tally::default(), |sum, shard| sum + shard.tally))
+    }
+}
+
+impl<T: Real> Shard<T> {
+    /// Leaves each scored frame's error in the outputs, and zero in the others.
+    fn score(&mut self, architecture: &Architecture, windows: &[Window]) {
+        self.tally = Tally::default();
+        let places = self.pass.output_places();
+        for (values, (step, stream)) in self.pass.outputs.chunks_exact_mut(architecture.outputs).zip(places) {
+            let Window { track, unscored, .. } = &windows[stream];
+            if (*unscored..track.steps()).contains(&step) {
+                self.tally = self.tally + cost::to_errors(architecture.output, values, &track.targets, step);
+            } else {
+                values.fill(T::zero());
+            }
+        }
+    }
+}
