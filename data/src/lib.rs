@@ -18,7 +18,10 @@ macro_rules! embed {
 }
 
 pub static PHONEMES: DataSet = embed!("phonemes", "festvox-ru.npz");
+pub static FSDD_MFCC: DataSet = embed!("fsdd-mfcc", "digits.npz");
 pub static SANTA_FE: DataSet = embed!("santa-fe", "laser.txt");
 pub static SUNSPOTS: DataSet = embed!("sunspots", "monthly.txt");
+pub static WIKIPEDIA: DataSet = embed!("wikipedia", "enwiki-plain.txt");
 
 pub static ALL: &[&DataSet] = &[&PHONEMES, &SANTA_FE, &SUNSPOTS];
+pub static ALL: &[&DataSet] = &[&SANTA_FE, &SUNSPOTS, &FSDD_MFCC, &WIKIPEDIA];

@@ -4,8 +4,11 @@
 //! multiply with an add.
 
 pub mod audio;
+pub mod digits;
 pub mod export;
+mod files;
 mod forecast;
+pub mod lyon;
 mod mackey_glass;
 mod melody;
 mod memory;
@@ -17,6 +20,8 @@ mod santa_fe;
 mod sine;
 mod sunspots;
 pub mod table;
+pub mod text;
+mod variable_delay;
 
 use std::sync::Arc;
 
@@ -28,6 +33,7 @@ pub use melody::Melody;
 pub use memory::Memory;
 pub use narma::Narma;
 pub use sine::Sine;
+pub use variable_delay::VariableDelay;
 
 /// The most values that a task generates at once: 2 GB.
 pub const MAX_VALUES: usize = 250_000_000;
@@ -47,6 +53,9 @@ pub fn registry() -> Vec<Arc<dyn Task>> {
         Arc::new(Sine::Driven),
         Arc::new(Sine::Generator),
         Arc::new(Melody),
+        Arc::new(VariableDelay),
+        Arc::new(digits::Digits),
+        Arc::new(text::Text),
     ]
 }
 

@@ -1,0 +1,21 @@
+use std::path::{Path, PathBuf};
+
+use echobench_core::{Error, Result};
+use walkdir::{DirEntry, WalkDir};
+
+/// This file, or the files in this folder and below it, in the order of their names. Hidden files
+/// and folders are left out, as is what Windows and macOS leave in a folder.
+pub(crate) fn below(path: &Path) -> Result<Vec<PathBuf>> {
+    let wanted = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || ["__MACOSX", "Thumbs.db", "desktop.ini"].contains(&&*name))
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(wanted) {
+        let entry = entry.map_err(|cause| Error::file(path, cause))?;
+        if entry.file_type().is_file() {
+            files.push(entry.into_path());
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,97 @@
+//! Next-character prediction (Hermans 2012, sections 5.4.3 to 5.4.5).
+
+pub mod alphabet;
+mod articles;
+mod corpus;
+
+use echobench_core::{
+    Drive, Metric, Objective, Predictor, Problem, Profile, Result, Scores, Seed, Sequence, Series, Split, Task,
+    TaskInfo, Training, ensure, largest,
+};
+
+use crate::checked_steps;
+use alphabet::SYMBOLS;
+pub use corpus::{Corpus, TextFiles};
+
+const WASHOUT: usize = 50;
+/// Characters of the leaderboard's task, whose one-hot frames take 768 bytes each.
+const TRAINING: usize = 16_000;
+const VALIDATION: usize = 2000;
+const TEST: usize = 6000;
+
+/// The task `text`: excerpts of the embedded articles as one-hot frames.
+pub struct Text;
+
+/// Each character as an input, with the next as its target.
+fn one_hot(symbols: &[u8]) -> Sequence {
+    let frames = |symbols: &[u8]| {
+        let mut frames = Series::zeros((symbols.len(), SYMBOLS));
+        symbols.iter().enumerate().for_each(|(step, symbol)| frames[[step, usize::from(*symbol)]] = 1.0);
+        frames
+    };
+    Sequence { inputs: frames(&symbols[..symbols.len() - 1]), targets: frames(&symbols[1..]) }
+}
+
+fn excerpt(text: &[u8], steps: usize, seed: Seed) -> Sequence {
+    one_hot(&text[seed.rng().below(text.len() - steps)..][..=steps])
+}
+
+impl Task for Text {
+    fn info(&self) -> TaskInfo {
+        TaskInfo {
+            id: "text".into(),
+            version: 1,
+            summary: "Predict the next character of Wikipedia articles, out of 96 symbols".into(),
+            source: "Hermans (2012), section 5.4.5".into(),
+            metric: Metric::error("cer"),
+            stand_in: true,
+        }
+    }
+
+    fn generate(&self, steps: Option<usize>, seed: Seed) -> Result<Sequence> {
+        let steps = checked_steps(steps, TRAINING + VALIDATION + TEST, 2 * SYMBOLS)?;
+        let text = Corpus::embedded().symbols();
+        ensure!(steps < text.len(), "the embedded text has {} characters", text.len());
+        Ok(excerpt(text, steps, seed))
+    }
+
+    fn draw(&self, _: Profile, seed: Seed) -> Result<Box<dyn Problem>> {
+        let corpus = Corpus::embedded();
+        let fitted = excerpt(corpus.training(), WASHOUT + TRAINING, seed.child("training"));
+        Ok(Box::new(Excerpts {
+            training: Training {
+                objective: Objective::Classification,
+                ..Training::single(fitted, WASHOUT, Drive::Forecast)
+            },
+            validation: excerpt(corpus.held_out(Split::Validation), WASHOUT + VALIDATION, seed.child("validation")),
+            test: excerpt(corpus.held_out(Split::Test), WASHOUT + TEST, seed.child("test")),
+        }))
+    }
+}
+
+struct Excerpts {
+    training: Training,
+    validation: Sequence,
+    test: Sequence,
+}
+
+impl Problem for Excerpts {
+    fn training(&self) -> &Training {
+        &self.training
+    }
+
+    /// `cer`, and `bpc` for a model that gives probabilities.
+    fn score(&self, predictor: &mut dyn Predictor, split: Split) -> Result<Scores> {
+        let held_out = if split == Split::Test { &self.test } else { &self.validation };
+        predictor.reset()?;
+        let outputs = predictor.predict(held_out.inputs.view())?;
+        let (mut mistakes, mut bits) = (0.0, 0.0);
+        for (output, target) in outputs.rows().into_iter().zip(held_out.targets.rows()).skip(WASHOUT) {
+            mistakes += f64::from(largest(output) != largest(target));
+            bits -= libm::log2(output[largest(target)]);
+        }
+        let scored = (held_out.steps() - WASHOUT) as f64;
+        let bpc = predictor.gives_probabilities().then_some(("bpc", bits / scored));
+        Ok([("cer", mistakes / scored)].into_iter().chain(bpc).collect())
+    }
+}
