@@ -23,5 +23,4 @@ pub static SANTA_FE: DataSet = embed!("santa-fe", "laser.txt");
 pub static SUNSPOTS: DataSet = embed!("sunspots", "monthly.txt");
 pub static WIKIPEDIA: DataSet = embed!("wikipedia", "enwiki-plain.txt");
 
-pub static ALL: &[&DataSet] = &[&PHONEMES, &SANTA_FE, &SUNSPOTS];
-pub static ALL: &[&DataSet] = &[&SANTA_FE, &SUNSPOTS, &FSDD_MFCC, &WIKIPEDIA];
+pub static ALL: &[&DataSet] = &[&FSDD_MFCC, &PHONEMES, &SANTA_FE, &SUNSPOTS, &WIKIPEDIA];

@@ -29,6 +29,8 @@ enum Command {
     Generate(commands::generate::Arguments),
     /// Compute the exact memory of a linear reservoir from its weights
     Memory(commands::memory::Arguments),
+    /// Continue a prompt with a network that the `text` study saved
+    Continue(commands::continue_prompt::Arguments),
     /// Redraw a report from its result files
     Report(commands::report::Arguments),
     /// Time the standard workloads on one thread
@@ -45,6 +47,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::List(arguments) => commands::list::run(arguments),
         Command::Generate(arguments) => commands::generate::run(arguments),
         Command::Memory(arguments) => commands::memory::run(arguments),
+        Command::Continue(arguments) => commands::continue_prompt::run(arguments),
         Command::Report(arguments) => commands::report::run(arguments),
         Command::Speed(arguments) => commands::speed::run(arguments),
         Command::EmbedPhonemes(arguments) => commands::embed_phonemes::run(arguments),

@@ -5,6 +5,7 @@ mod feed_forward;
 mod kernels;
 mod leaderboard;
 mod memory;
+mod trained;
 pub mod workloads;
 
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use echobench_core::{Result, find_named};
 use echobench_runner::Study;
 
 /// The names that `--data NAME=PATH` accepts.
-pub const CORPORA: &[&str] = &["phonemes"];
+pub const CORPORA: &[&str] = &["digits", "phonemes", "text"];
 
 /// Every study, in the order of the report.
 pub fn registry() -> Vec<Arc<dyn Study>> {
@@ -21,6 +22,7 @@ pub fn registry() -> Vec<Arc<dyn Study>> {
     studies.push(Arc::new(dynamics::Dynamics));
     studies.extend(memory::studies());
     studies.extend(kernels::studies());
+    studies.extend(trained::studies());
     studies.push(Arc::new(leaderboard::Leaderboard));
     studies
 }

@@ -1,4 +1,5 @@
 pub mod compare;
+pub mod continue_prompt;
 pub mod embed_phonemes;
 pub mod generate;
 pub mod list;

@@ -2,6 +2,7 @@
 //! studies call.
 
 mod gram;
+mod lrnn;
 mod memory;
 mod reservoir;
 
@@ -25,6 +26,7 @@ pub fn registry() -> Vec<Workload> {
     workloads.extend(reservoir::WORKLOADS);
     workloads.push(memory::WORKLOAD);
     workloads.push(gram::WORKLOAD);
+    workloads.extend(lrnn::WORKLOADS);
     workloads
 }
 

@@ -1,0 +1,119 @@
+mod clusters;
+mod findings;
+
+use std::sync::Arc;
+
+use echobench_core::{Predictor, Profile, Result, SeriesView};
+use echobench_models::trained::{OneStep, Rates, Variant};
+use echobench_runner::{Case, Context, Findings, Record, Results, Study, StudyInfo, Trial};
+use echobench_tasks::digits::{DIGITS, LEAK_RATE, Recordings, Stream, Words};
+use ndarray::s;
+
+use super::Shared;
+use clusters::Dendrogram;
+
+const UNITS: usize = 50;
+/// The thesis gives no rate. Both fall linearly to zero, in steps of `BLOCK_WORDS`.
+const RATES: Rates = Rates { readout: 5e-4, hidden: 0.01 };
+const BLOCK_WORDS: usize = 1000;
+/// Clusters are measured on as many test words as the thesis has.
+const CLUSTERED_WORDS: usize = 250;
+const LEAVES: usize = 20;
+
+pub(super) struct DigitsStudy;
+
+#[derive(Clone, Copy)]
+struct Size {
+    blocks: usize,
+    /// Blocks from one test to the next.
+    test_interval: usize,
+    trials: usize,
+}
+
+impl Size {
+    fn of(profile: Profile) -> Self {
+        Self {
+            blocks: profile.pick(30, 100, 100),
+            test_interval: profile.pick(3, 2, 1),
+            trials: profile.pick(3, 8, 50),
+        }
+    }
+}
+
+fn train(words: &Words, variant: Variant, size: Size, trial: &Trial, record: &mut Record) -> Result<()> {
+    let (count, mut rng) = (words.all().len(), trial.data_seed.rng());
+    record.value("words", count as f64);
+    record.value("channels", words.channels() as f64);
+    let [training, test] = words.split([count - count / 2, count / 2], &mut rng);
+    let test = test.stream();
+    // All variants of a trial start from the same weights.
+    let mut network =
+        OneStep::new(words.channels(), UNITS, DIGITS, LEAK_RATE, variant, trial.data_seed.child("weights"))?;
+    for block in 1..=size.blocks {
+        let share = 1.0 - (block - 1) as f64 / size.blocks as f64;
+        let rates = Rates { readout: share * RATES.readout, hidden: share * RATES.hidden };
+        record.fitting(|| network.learn(&training.sampled_stream(BLOCK_WORDS, &mut rng).sequence, 0, rates))?;
+        if block == 1 || block.is_multiple_of(size.test_interval) {
+            let wer = record.predicting(|| test.word_error_rate(&mut network.clone()))?;
+            record.curve("learning_wer", [((block * BLOCK_WORDS) as f64, wer)]);
+        }
+    }
+    record.value("wer", test.word_error_rate(&mut network)?);
+
+    let inputs = test.sequence.inputs.view();
+    network.reset()?;
+    record_clusters("states", network.states(inputs).view(), &test, trial, record);
+    if variant == Variant::Input {
+        record_clusters("inputs", inputs, &test, trial, record);
+        record_clusters("projections", network.project(inputs).view(), &test, trial, record);
+    }
+    Ok(())
+}
+
+fn record_clusters(name: &str, series: SeriesView, test: &Stream, trial: &Trial, record: &mut Record) {
+    let digits: Vec<_> = test.words.iter().take(CLUSTERED_WORDS).map(|word| word.0).collect();
+    let distances = clusters::distances(test.centroids(series).slice(s![..digits.len(), ..]));
+    record.value(&format!("cluster_score_{name}"), clusters::cluster_score(&distances, &digits));
+    if trial.index == 0 {
+        let Dendrogram { leaves, corners } = Dendrogram::new(&distances, &digits, LEAVES);
+        record.series(&format!("dendrogram_distance_{name}"), corners.iter().map(|corner| corner.0));
+        record.series(&format!("dendrogram_leaf_{name}"), corners.iter().map(|corner| corner.1));
+        record.texts.push((format!("leaves_{name}"), leaves.join("\n")));
+    }
+}
+
+impl Study for DigitsStudy {
+    fn info(&self) -> StudyInfo {
+        StudyInfo {
+            id: "digits",
+            title: "Spoken digits with one-step backpropagation",
+            source: "Hermans (2012), section 5.3",
+            question: "How much does a reservoir gain if its input weights, or all its weights, learn online too?",
+        }
+    }
+
+    fn cases(&self, context: &Context) -> Result<Vec<Case>> {
+        let size = Size::of(context.profile);
+        let recordings = context.data.get("digits").map(|folder| Recordings::find(folder)).transpose()?;
+        let ti46 = recordings.as_ref().is_some_and(Recordings::is_ti46);
+        // Recordings have twice the embedded words' frames, and each takes some time to read.
+        let (seconds_a_block, mebibytes) =
+            recordings.as_ref().map_or((0.035, 50.0), |own| (0.06, 40.0 + 0.04 * own.count() as f64));
+        let words =
+            Arc::new(recordings.map_or(Shared::Embedded(Words::embedded), |own| Shared::own(move || own.read())));
+        let case = |variant: Variant| {
+            let (words, name) = (words.clone(), variant.name());
+            let measure = move |trial: &Trial, record: &mut Record| {
+                record.value("ti46", ti46.into());
+                train(words.get()?, variant, size, trial, record)
+            };
+            let case = Case::new(name, "digits", format!("one-step-bptt-{name}"), size.trials, measure);
+            case.stand_in(!ti46).cost(seconds_a_block * size.blocks as f64, mebibytes)
+        };
+        Ok(Variant::ALL.map(case).into())
+    }
+
+    fn conclude(&self, context: &Context, results: &Results) -> Findings {
+        findings::conclude(context, results)
+    }
+}
