@@ -3,7 +3,7 @@ use echobench_core::{Domain, Model, ModelInfo, Parameter, Predictor, Result, See
 use super::{OneStep, Rates, Variant, standardised};
 
 /// The default training, in multiply-adds; a unit's activation counts as many.
-const WORK: usize = 1_500_000_000;
+const WORK: usize = 1_000_000_000;
 const UNIT_WORK: usize = 20;
 
 /// A [`OneStep`] network that goes over standardised data several times, at rates that fall linearly.
@@ -34,7 +34,7 @@ impl Model for OneStepModel {
                 Parameter::new(
                     "epochs",
                     Count { min: 1, max: 1_000_000 },
-                    "Passes over the data; unset: one for RLS, else as many as take 1.5e9 multiply-adds",
+                    "Passes over the data; unset: one for RLS, else as many as take 1e9 multiply-adds",
                 ),
             ],
         }

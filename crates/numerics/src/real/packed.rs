@@ -75,8 +75,8 @@ pub(super) trait Element: Pod {
 
     fn mul_add<S: Simd>(simd: S, a: Self::Vector<S>, b: Self::Vector<S>, c: Self::Vector<S>) -> Self::Vector<S>;
 
-    /// Adds as many lanes as `sums` has room for.
-    fn add_to<S: Simd>(simd: S, sums: &mut [Self], vector: Self::Vector<S>);
+    /// Adds as many lanes as `sums` has room for, which is part of the last vector at least.
+    fn add_to<S: Simd>(simd: S, sums: &mut [Self], vectors: &[Self::Vector<S>]);
 }
 
 macro_rules! element {
@@ -95,13 +95,16 @@ macro_rules! element {
             }
 
             #[inline(always)]
-            fn add_to<S: Simd>(simd: S, sums: &mut [Self], vector: S::$vector) {
-                match S::$split(sums) {
-                    ([sum, ..], _) => *sum = simd.$add(*sum, vector),
-                    (_, tail) => {
-                        for (sum, lane) in tail.iter_mut().zip(bytemuck::cast_slice::<_, Self>(&[vector])) {
-                            *sum += lane;
-                        }
+            fn add_to<S: Simd>(simd: S, sums: &mut [Self], vectors: &[S::$vector]) {
+                let ((whole, tail), last) = (S::$split(sums), vectors.len() - 1);
+                for (sum, vector) in whole[..last].iter_mut().zip(vectors) {
+                    *sum = simd.$add(*sum, *vector);
+                }
+                if let Some(sum) = whole.get_mut(last) {
+                    *sum = simd.$add(*sum, vectors[last]);
+                } else {
+                    for (sum, lane) in tail.iter_mut().zip(bytemuck::cast_slice::<_, Self>(&[vectors[last]])) {
+                        *sum += lane;
                     }
                 }
             }
@@ -196,10 +199,8 @@ impl<T: Element> Product<'_, T> {
             }
         }
         for (row, held) in held.iter().enumerate() {
-            let sums = &mut self.sums[(first_row + row) * columns..][..columns];
-            for (index, vector) in held.as_flattened().iter().enumerate() {
-                T::add_to(simd, &mut sums[(first_vector + index) * lanes..], *vector);
-            }
+            let start = (first_row + row) * columns;
+            T::add_to(simd, &mut self.sums[start + first_vector * lanes..start + columns], held.as_flattened());
         }
         PANELS * VECTORS
     }

@@ -32,7 +32,7 @@ impl Size {
     fn of(profile: Profile) -> Self {
         Self {
             frames: profile.pick(25_000, 100_000, 100_000),
-            updates: profile.pick(15_000, 60_000, 60_000),
+            updates: profile.pick(12_000, 60_000, 60_000),
             trials: profile.pick(3, 5, 10),
         }
     }
@@ -116,7 +116,7 @@ impl Study for VariableDelayStudy {
         };
         Ok(vec![
             case("esn", fit_esn).cost(0.3 + 5.5e-5 * size.frames as f64, 100.0),
-            case("rnn", train_rnn).cost(2e-4 * size.updates as f64, 20.0),
+            case("rnn", train_rnn).cost(2.5e-4 * size.updates as f64, 20.0),
         ])
     }
 

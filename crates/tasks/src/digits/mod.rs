@@ -15,7 +15,7 @@ pub const DIGITS: usize = 10;
 pub const NAMES: [&str; DIGITS] = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
 
 /// Words that the leaderboard's task trains, validates and tests on.
-const SIZES: [usize; 3] = [500, 200, 400];
+const SIZES: [usize; 3] = [400, 150, 300];
 const WASHOUT: usize = 15;
 
 /// The task `digits`: streams of the embedded words.

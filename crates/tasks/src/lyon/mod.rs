@@ -11,7 +11,7 @@ use cascade::{FRONT_SECTIONS, Section};
 /// Each gain control's target level, and its time constant in seconds.
 const GAIN_CONTROLS: [(f64, f64); 4] = [(0.0032, 0.64), (0.0016, 0.16), (0.0008, 0.04), (0.0004, 0.01)];
 /// The most that one gain control takes away.
-const MAX_ATTENUATION: f64 = 0.9999;
+const MAX_ATTENUATION: f64 = 0.9;
 /// The time constant of the two low-pass filters before decimation, in frames.
 const SMOOTHING_FRAMES: f64 = 3.0;
 

@@ -15,9 +15,9 @@ pub use corpus::{Corpus, TextFiles};
 
 const WASHOUT: usize = 50;
 /// Characters of the leaderboard's task, whose one-hot frames take 768 bytes each.
-const TRAINING: usize = 16_000;
-const VALIDATION: usize = 2000;
-const TEST: usize = 6000;
+const TRAINING: usize = 8000;
+const VALIDATION: usize = 1000;
+const TEST: usize = 3000;
 
 /// The task `text`: excerpts of the embedded articles as one-hot frames.
 pub struct Text;

@@ -107,7 +107,7 @@ fn figures(results: &Results, note: &str) -> Vec<Figure> {
 }
 
 pub(super) fn conclude(context: &Context, results: &Results) -> Findings {
-    let Size { blocks, trials, .. } = Size::of(context.profile);
+    let Size { blocks, rates, trials, .. } = Size::of(context.profile);
     let ti46 = fact(results, "all", "ti46") == "1";
     let note = if ti46 { "" } else { " Stand-in data." };
     let (words, channels) = (fact(results, "all", "words"), fact(results, "all", "channels"));
@@ -132,10 +132,12 @@ pub(super) fn conclude(context: &Context, results: &Results) -> Findings {
              testing, and standardises the channels. Words are separated by 15 frames of zeros. A word's own target is 1 \
              and the others are −0.1, low-pass filtered with the leak rate; the highest mean output names the digit.\n\n\
              The network has 50 units with f = (1 + tanh)/2 and a leak rate of 0.2. It learns online from {} random \
-             training words, at rates that fall linearly from 5e-4 for U and 0.01 for V and W. The cluster score is the \
+             training words, at rates that fall linearly from {} for U and {} for V and W. The cluster score is the \
              mean silhouette, with digits as clusters, of up to {CLUSTERED_WORDS} test words' centroids under the \
              distance 1 − r: it runs from −1 to 1, and is above 0 if words lie nearest to their own digit.",
-            blocks * BLOCK_WORDS
+            blocks * BLOCK_WORDS,
+            rates.readout,
+            rates.hidden
         ),
         claims: claims(results, ti46).into_iter().map(finish).collect(),
         figures: figures(results, note),

@@ -13,8 +13,6 @@ use super::Shared;
 use clusters::Dendrogram;
 
 const UNITS: usize = 50;
-/// The thesis gives no rate. Both fall linearly to zero, in steps of `BLOCK_WORDS`.
-const RATES: Rates = Rates { readout: 5e-4, hidden: 0.01 };
 const BLOCK_WORDS: usize = 1000;
 /// Clusters are measured on as many test words as the thesis has.
 const CLUSTERED_WORDS: usize = 250;
@@ -27,14 +25,18 @@ struct Size {
     blocks: usize,
     /// Blocks from one test to the next.
     test_interval: usize,
+    /// The thesis gives none. Both fall linearly to zero, a block at a time.
+    rates: Rates,
     trials: usize,
 }
 
 impl Size {
     fn of(profile: Profile) -> Self {
         Self {
-            blocks: profile.pick(30, 100, 100),
+            blocks: profile.pick(24, 100, 100),
             test_interval: profile.pick(3, 2, 1),
+            // A shorter run needs larger steps to get as far.
+            rates: Rates { readout: 5e-4, hidden: profile.pick(0.04, 0.01, 0.01) },
             trials: profile.pick(3, 8, 50),
         }
     }
@@ -51,7 +53,7 @@ fn train(words: &Words, variant: Variant, size: Size, trial: &Trial, record: &mu
         OneStep::new(words.channels(), UNITS, DIGITS, LEAK_RATE, variant, trial.data_seed.child("weights"))?;
     for block in 1..=size.blocks {
         let share = 1.0 - (block - 1) as f64 / size.blocks as f64;
-        let rates = Rates { readout: share * RATES.readout, hidden: share * RATES.hidden };
+        let rates = Rates { readout: share * size.rates.readout, hidden: share * size.rates.hidden };
         record.fitting(|| network.learn(&training.sampled_stream(BLOCK_WORDS, &mut rng).sequence, 0, rates))?;
         if block == 1 || block.is_multiple_of(size.test_interval) {
             let wer = record.predicting(|| test.word_error_rate(&mut network.clone()))?;

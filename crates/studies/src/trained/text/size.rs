@@ -39,7 +39,7 @@ impl Size {
             parameters: profile.pick(Some(30_000), Some(200_000), None),
             depths: profile.pick(&[1, 2, 4], &[1, 2, 4], &[1, 2, 4, 6, 8, 10]),
             initialisation: Initialisation::THESIS,
-            recipe: profile.pick(adam(0.008, 512_000), adam(0.002, 5_120_000), Recipe::thesis(THESIS_UPDATES)),
+            recipe: profile.pick(adam(0.005, 512_000), adam(0.002, 5_120_000), Recipe::thesis(THESIS_UPDATES)),
             trials: profile.pick(3, 3, 1),
             checks: profile.pick(10, 20, THESIS_UPDATES / 10_000),
             checked: profile.pick(8000, 16_000, 1_000_000),
