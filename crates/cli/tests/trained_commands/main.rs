@@ -23,11 +23,7 @@ fn weights() -> Vec<u8> {
     let network = Lrnn::<f32>::random(language::architecture(SYMBOLS, 2, 24), Initialisation::THESIS, Seed::new(1));
     let tracks = vec![Track::next_symbol(&text)];
     let trainer = Trainer::new(network.unwrap(), tracks, Recipe::adam(0.02, 300, 4, 24), Seed::new(1)).unwrap();
-    trainer
-        .run(1, &mut |network, _| Ok(language::score(network, &text, 900)?.mean_loss()))
-        .unwrap()
-        .best
-        .to_safetensors()
+    trainer.run(1, |network, _| Ok(language::score(network, &text, 900)?.mean_loss())).unwrap().best.to_safetensors()
 }
 
 fn go_on(weights: &[u8], options: &[&str]) -> Result<String, String> {

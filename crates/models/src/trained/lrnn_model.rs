@@ -129,7 +129,7 @@ fn train<T: Real>(
     let steps = recipe.washout + CHECKED_STEPS / checked.len();
     let checked: Vec<_> = checked.map(|track| track.window(0..steps.min(track.steps()), recipe.washout)).collect();
     let trainer = Trainer::new(network, tracks, recipe, seed.child("windows"))?;
-    let trained = trainer.run(CHECKS, &mut |network, _| Ok(Bptt::cost(network, &checked)?.mean_loss()))?;
+    let trained = trainer.run(CHECKS, |network, _| Ok(Bptt::cost(network, &checked)?.mean_loss()))?;
     trained.ensure_finite()?;
     Ok(Box::new(Running::new(trained.best)))
 }

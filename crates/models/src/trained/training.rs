@@ -131,7 +131,7 @@ impl<'a, T: Real> Trainer<'a, T> {
 
     /// Makes the recipe's updates. `check` gets the network and the updates made, at the start and
     /// `checks` times after it, and returns a held-out loss.
-    pub fn run(mut self, checks: usize, check: &mut dyn FnMut(&Lrnn<T>, usize) -> Result<f64>) -> Result<Trained<T>> {
+    pub fn run(mut self, checks: usize, mut check: impl FnMut(&Lrnn<T>, usize) -> Result<f64>) -> Result<Trained<T>> {
         let first = check(&self.network, self.done)?;
         let (mut lowest, mut jumped) = (first, false);
         let mut trained =

@@ -81,7 +81,7 @@ fn with_losses(losses: &[f64]) -> (Trained<f64>, Vec<Lrnn<f64>>) {
     let (text, checks, mut seen) = (symbols(99, 3, 1), losses.len() - 1, Vec::new());
     let trainer =
         Trainer::new(start(), vec![Track::next_symbol(&text)], Recipe::adam(0.01, 10 * checks, 1, 9), Seed::new(1));
-    let trained = trainer.unwrap().run(checks, &mut |network, updates| {
+    let trained = trainer.unwrap().run(checks, |network, updates| {
         seen.push(network.clone());
         Ok(losses[updates / 10])
     });
@@ -104,7 +104,7 @@ fn a_non_finite_loss_ends_training_and_the_best_network_is_kept() {
     let (text, start) = (symbols(300, 3, 1), network::<f32>(1, 7, 1.0, Output::Linear));
     let recipe = Recipe { schedule: Schedule::Thesis(10.0), ..Recipe::thesis(1000) };
     let trainer = Trainer::new(start.clone(), vec![Track::next_symbol(&text)], recipe, Seed::new(1)).unwrap();
-    let trained = trainer.run(1, &mut |_, _| Ok(1.0)).unwrap();
+    let trained = trainer.run(1, |_, _| Ok(1.0)).unwrap();
     assert!(trained.non_finite_at.is_some_and(|update| update < 100) && trained.best == start);
     assert!(matches!(trained.ensure_finite(), Err(Error::Diverged(_))));
 }

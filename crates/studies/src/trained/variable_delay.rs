@@ -72,7 +72,7 @@ fn train_rnn(size: Size, trial: &Trial, record: &mut Record) -> Result<()> {
     let trainer = Trainer::new(network, tracks, recipe, trial.data_seed.child("windows"))?;
     let mut curve = Vec::new();
     let trained = record.fitting(|| {
-        trainer.run(CHECKS, &mut |network, updates| {
+        trainer.run(CHECKS, |network, updates| {
             let nmse = problem.score(&mut Running::new(network.clone()), Split::Validation)?[0].1;
             curve.push((updates as f64, nmse));
             Ok(nmse)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use echobench_core::{Error, Result};
 use rayon::prelude::*;
 
-use super::{DIGITS, NAMES, Word, Words};
+use super::{NAMES, Word, Words};
 use crate::lyon::{Ear, reduce_channels};
 use crate::{audio, files};
 
@@ -57,13 +57,13 @@ impl Recordings {
         if files.len() > MAX_RECORDINGS {
             return refuse(format!("{} recordings exceed the limit of {MAX_RECORDINGS}", files.len()));
         }
-        for digit in 0..DIGITS {
+        for (digit, name) in NAMES.iter().enumerate() {
             let found = match files.iter().filter(|file| file.1 == digit).count() {
                 0 => "no recordings",
                 1 => "only one recording",
                 _ => continue,
             };
-            return refuse(format!("the digit {digit} ({}) has {found}; each digit needs at least two", NAMES[digit]));
+            return refuse(format!("the digit {digit} ({name}) has {found}; each digit needs at least two"));
         }
         Ok(Self { files, is_ti46: namings.iter().all(|naming| *naming == Naming::Ti46) })
     }

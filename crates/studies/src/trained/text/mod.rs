@@ -28,6 +28,8 @@ const MAX_PASSAGES: usize = 100_000;
 /// The depths whose speed the thesis compares.
 const TIMED_DEPTHS: [usize; 2] = [1, 4];
 
+type Measure = dyn Fn(&Corpus, &Trial, &mut Record) -> Result<()> + Send + Sync;
+
 pub(super) struct TextStudy;
 
 fn depth_case(layers: usize) -> String {
@@ -59,7 +61,7 @@ fn train(corpus: &Corpus, layers: usize, size: &Size, trial: &Trial, record: &mu
     let trainer = Trainer::new(network, tracks(corpus.training(), &recipe), recipe, trial.data_seed)?;
     let mut checks = Vec::new();
     let trained = record.fitting(|| {
-        trainer.run(size.checks, &mut |network, updates| {
+        trainer.run(size.checks, |network, updates| {
             let tally = language::score(network, corpus.held_out(Split::Validation), size.checked)?;
             checks.push((updates as f64, tally));
             Ok(tally.bits_per_frame())
@@ -125,9 +127,7 @@ impl Study for TextStudy {
         let characters = files.as_ref().map_or(2.7e6, |files| files.bytes() as f64);
         let corpus =
             Arc::new(files.map_or(Shared::Embedded(Corpus::embedded), |files| Shared::own(move || files.read())));
-        let case = |name: String,
-                    trials,
-                    measure: Box<dyn Fn(&Corpus, &Trial, &mut Record) -> Result<()> + Send + Sync>| {
+        let case = |name: String, trials, measure: Box<Measure>| {
             let (corpus, model) = (corpus.clone(), if name == NGRAM { name.clone() } else { format!("lrnn-{name}") });
             Case::new(name, "text", model, trials, move |trial, record| measure(corpus.get()?, trial, record))
                 .stand_in(true)
