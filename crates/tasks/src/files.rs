@@ -15,6 +15,8 @@ pub(crate) fn below(path: &Path) -> Result<Vec<PathBuf>> {
         let entry = entry.map_err(|cause| Error::file(path, cause))?;
         if entry.file_type().is_file() {
             files.push(entry.into_path());
+        } else if entry.depth() == 0 && !path.is_dir() {
+            return Err(Error::file(path, "neither a file nor a folder; save a pipe's output first"));
         }
     }
     Ok(files)

@@ -133,11 +133,17 @@ impl Study for VariableDelayStudy {
                 .within(Band::below(0.01))
                 .cause("The thesis does not say how this network was trained."),
         ];
-        let rule = |label, nmse| Layer::new(label, Mark::Horizontal(nmse));
         let learning = Panel::new("Learning", Axis::linear("updates"), Axis::log("NMSE"))
-            .layer(rule("ESN, test", nmse("esn").value))
-            .layer(Layer::of(Mark::Line, "RNN, validation", results.mean_curve("rnn", "validation_nmse")))
-            .layer(Layer::of(Mark::Published, "published", [(0.0, PUBLISHED_ESN), (updates as f64, PUBLISHED_RNN)]));
+            .layer(Layer::new("ESN, test", Mark::Horizontal(nmse("esn").value)).colour(Colour::Palette(0)))
+            .layer(
+                Layer::of(Mark::Line, "RNN, validation", results.mean_curve("rnn", "validation_nmse"))
+                    .colour(Colour::Palette(1)),
+            )
+            .layer(Layer::of(
+                Mark::Published,
+                "published",
+                [PUBLISHED_ESN, PUBLISHED_RNN].map(|y| (updates as f64, y)),
+            ));
         let outputs = Panel::new("Outputs on new data", Axis::linear("step"), Axis::linear("standardised value"))
             .layer(Layer::of(Mark::Line, "ESN", results.trace("esn", "output", 0)))
             .layer(Layer::of(Mark::Line, "RNN", results.trace("rnn", "output", 0)))
