@@ -5,6 +5,9 @@ use echobench_core::{Error, find_named};
 
 use crate::simd::{Lanes, Level, Simd, WithSimd, math};
 
+/// Vectors whose tanh is taken together.
+const OVERLAPPED: usize = 4;
+
 /// A unit's transfer function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activation {
@@ -31,16 +34,24 @@ impl Activation {
     #[inline(always)]
     pub fn apply_vectors<S: Simd>(self, simd: S, vectors: &mut [S::f64s]) {
         macro_rules! each {
-            ($function:path) => {
-                for vector in vectors {
+            ($function:path, $vectors:expr) => {
+                for vector in $vectors {
                     *vector = $function(Lanes::new(simd, *vector)).raw;
                 }
             };
         }
         match self {
-            Self::Tanh => each!(math::tanh),
-            Self::Erf => each!(math::erf),
-            Self::Logistic => each!(math::logistic),
+            Self::Tanh => {
+                let (groups, rest) = vectors.as_chunks_mut::<OVERLAPPED>();
+                for group in groups {
+                    let mut values = [Lanes::new(simd, group[0]); OVERLAPPED];
+                    values.iter_mut().zip(&*group).for_each(|(value, vector)| value.raw = *vector);
+                    group.iter_mut().zip(math::tanh_each(values)).for_each(|(vector, value)| *vector = value.raw);
+                }
+                each!(math::tanh, rest);
+            }
+            Self::Erf => each!(math::erf, vectors),
+            Self::Logistic => each!(math::logistic, vectors),
             Self::Linear => {}
         }
     }

@@ -83,11 +83,17 @@ const EXPONENT_SHIFTER: f64 = (3u64 << 51) as f64 + 1023.0;
 
 /// Splits eˣ into 2ᵏ(1 + fraction). Returns k plus the shifter, and the fraction.
 #[inline(always)]
-fn reduce_exp<S: Simd>(x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
-    let shifted = x.mul_add(x.constant(LOG2_E), x.constant(EXPONENT_SHIFTER));
-    let k = shifted - EXPONENT_SHIFTER;
-    let r = k.mul_add(x.constant(-LN_2_LOW), k.mul_add(x.constant(-LN_2_HIGH), x));
-    (shifted, r.polynomial(&EXP_TAIL).mul_add(r * r, r))
+fn reduce_exp<S: Simd, const N: usize>(mut x: [Lanes<S>; N]) -> ([Lanes<S>; N], [Lanes<S>; N]) {
+    let mut shifted = x;
+    for (x, shifted) in x.iter_mut().zip(&mut shifted) {
+        *shifted = x.mul_add(x.constant(LOG2_E), x.constant(EXPONENT_SHIFTER));
+        let k = *shifted - EXPONENT_SHIFTER;
+        *x = k.mul_add(x.constant(-LN_2_LOW), k.mul_add(x.constant(-LN_2_HIGH), *x));
+    }
+    for r in &mut x {
+        *r = r.polynomial(&EXP_TAIL).mul_add(*r * *r, *r);
+    }
+    (shifted, x)
 }
 
 #[inline(always)]
@@ -98,13 +104,10 @@ pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
 /// [`exp`] of several vectors, stage by stage, as in [`asin_each`].
 #[inline(always)]
 pub fn exp_each<S: Simd, const N: usize>(mut x: [Lanes<S>; N]) -> [Lanes<S>; N] {
-    let mut shifted = x;
     for x in &mut x {
         *x = x.at_least(-746.0).at_most(710.0);
     }
-    for (x, shifted) in x.iter_mut().zip(&mut shifted) {
-        (*shifted, *x) = reduce_exp(*x);
-    }
+    let (shifted, mut x) = reduce_exp(x);
     for (fraction, shifted) in x.iter_mut().zip(shifted) {
         // 2ᵏ is applied in two halves, so that overflow and gradual underflow come out right.
         let half = (shifted - EXPONENT_SHIFTER).mul_add(shifted.constant(0.5), shifted.constant(EXPONENT_SHIFTER));
@@ -116,19 +119,32 @@ pub fn exp_each<S: Simd, const N: usize>(mut x: [Lanes<S>; N]) -> [Lanes<S>; N] 
 
 #[inline(always)]
 pub fn tanh<S: Simd>(x: Lanes<S>) -> Lanes<S> {
-    let size = x.abs().at_most(20.0);
-    let (shifted, fraction) = reduce_exp(size + size);
-    let power = shifted.low_bits_as_exponent();
-    // e²ˣ − 1 is formed without cancellation, which keeps small arguments exact.
-    let exp_minus_one = power.mul_add(fraction, power - 1.0);
-    (exp_minus_one / (exp_minus_one + 2.0)).with_sign_of(x)
+    tanh_each([x])[0]
+}
+
+/// [`tanh`] of several vectors, stage by stage, as in [`asin_each`].
+#[inline(always)]
+pub fn tanh_each<S: Simd, const N: usize>(x: [Lanes<S>; N]) -> [Lanes<S>; N] {
+    let mut y = x;
+    for y in &mut y {
+        let size = y.abs().at_most(20.0);
+        *y = size + size;
+    }
+    let (shifted, fractions) = reduce_exp(y);
+    for i in 0..N {
+        let power = shifted[i].low_bits_as_exponent();
+        // e²ˣ − 1 is formed without cancellation, which keeps small arguments exact.
+        let exp_minus_one = power.mul_add(fractions[i], power - 1.0);
+        y[i] = (exp_minus_one / (exp_minus_one + 2.0)).with_sign_of(x[i]);
+    }
+    y
 }
 
 #[inline(always)]
 pub fn erf<S: Simd>(x: Lanes<S>) -> Lanes<S> {
     let size = x.abs().at_most(6.0);
     let centre = size * (size * size).polynomial(&ERF_CENTRE);
-    let (shifted, fraction) = reduce_exp((size - 1.0).polynomial(&LOG_ERFC));
+    let ([shifted], [fraction]) = reduce_exp([(size - 1.0).polynomial(&LOG_ERFC)]);
     let tail = (fraction + 1.0).mul_add(-shifted.low_bits_as_exponent(), x.constant(1.0));
     size.select_above(x.constant(1.0), tail, centre).with_sign_of(x)
 }
