@@ -113,7 +113,9 @@ fn claims(size: &Size, results: &Results) -> Vec<Claim> {
             format!("A small ρ is precise, a large one long: m(0) of 50 inputs at ρ = {}", condition.radius);
         let present = results.sample_at(&condition.name(), "memory_function", 0.0).mean();
         let claim = Claim::new(format!("present-radius-{}", condition.radius), statement, present);
-        claims.push(claim.within(Band::around(expected, 0.03)));
+        claims.push(claim.within(Band::around(expected, 0.03)).cause(
+            "The band is not the thesis's, and at ρ = 1 m(0) varies by about its half-width from network to network.",
+        ));
     }
     let bias = results.sample(&BY_RADIUS[0].name(), "bias_ratio").mean();
     claims.push(
@@ -206,7 +208,8 @@ impl Study for Channels {
                  scaled by equation A.7. M sums the principal components over 170 lags, or 340 below five inputs, \
                  from {} steps (the thesis, and always the one-input claim: 100,000). Cells that claims rest on have \
                  {} trials and the others {}. The bands of M by φ and of m(0) are centred on a separate \
-                 implementation's values, since the thesis only draws them.\n\n{}",
+                 implementation's values, since the thesis only draws them. At ρ = 1, m(0) varies between networks \
+                 by about its band's half-width, so that claim takes many trials to decide.\n\n{}",
                 size.steps,
                 size.trials.0,
                 size.trials.1,
