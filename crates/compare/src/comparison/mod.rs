@@ -54,9 +54,11 @@ pub struct Outcome {
 fn resized(baseline: &Contender, units: Option<usize>) -> Contender {
     let mut baseline = baseline.clone();
     let Some(units) = units else { return baseline };
-    for parameter in baseline.model.info().parameters {
+    let parameters = baseline.model.info().parameters;
+    let layers = Settings::new().resolve(&parameters).and_then(|defaults| defaults.count("layers")).unwrap_or(1);
+    for parameter in parameters {
         let value = match (parameter.name.as_str(), &parameter.default) {
-            ("units", _) => units as f64,
+            ("units", _) => units.div_ceil(layers) as f64,
             ("density", Some(Value::Number(density))) => density.max(MIN_LINKS / units as f64).min(1.0),
             _ => continue,
         };

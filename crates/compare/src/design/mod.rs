@@ -18,6 +18,7 @@ use crate::causality;
 
 /// The most state variables of a design. Its dense baselines then hold 800 MB of weights each.
 pub(crate) const MAX_UNITS: usize = 10_000;
+const USER_FAMILY: &str = "design";
 const MAX_NAME_LENGTH: usize = 100;
 
 /// A model under test.
@@ -64,8 +65,11 @@ impl Design {
     /// The number of state variables, if the model has one: the most that tuning may choose.
     pub fn units(&self) -> Option<usize> {
         let Contender { model, fixed, ranges, .. } = &self.contender;
-        let set = || fixed.resolve(&model.info().parameters).ok()?.count("units").ok();
-        ranges.get("units").map(|range| range.max as usize).or_else(set)
+        let settings = fixed.resolve(&model.info().parameters).ok()?;
+        let most = |name| ranges.get(name).map(|range| range.max as usize).or_else(|| settings.count(name).ok());
+        // A layered network's `units` are those of one layer.
+        let layers = if model.info().family == USER_FAMILY { 1 } else { most("layers").unwrap_or(1) };
+        Some(most("units")?.saturating_mul(layers))
     }
 
     pub(crate) fn check(&self) -> Result<()> {
@@ -88,7 +92,7 @@ pub(crate) fn shared_parameters(units: usize) -> Vec<Parameter> {
 }
 
 pub(crate) fn user_info(id: &str, summary: &str, parameters: Vec<Parameter>) -> ModelInfo {
-    ModelInfo { id: id.into(), family: "design", summary: summary.into(), source: "the user".into(), parameters }
+    ModelInfo { id: id.into(), family: USER_FAMILY, summary: summary.into(), source: "the user".into(), parameters }
 }
 
 struct FromFn<F> {

@@ -82,10 +82,9 @@ impl Remote {
             );
         }
         // A NaN after unbounded growth is divergence; any other is a fault.
-        if let Some(first) = found.rows().into_iter().position(|row| row.iter().any(|state| state.is_nan())) {
-            if ensure_bounded(found.view().split_at(Axis(0), first).0, "").is_ok() {
-                return Err(process.fail("returned NaN"));
-            }
+        let first_nan = found.rows().into_iter().position(|row| row.iter().any(|state| state.is_nan()));
+        if first_nan.is_some_and(|row| ensure_bounded(found.view().split_at(Axis(0), row).0, "").is_ok()) {
+            return Err(process.fail("returned NaN"));
         }
         self.process = Some(process);
         states.assign(&found);

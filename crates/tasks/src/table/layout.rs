@@ -141,17 +141,27 @@ fn find_data(rows: &[Row]) -> Result<(usize, usize)> {
             || (all_values && (row.len() > 1 || width == 1))
             || (row.len() == width && 2 * values >= places.len().max(1))
     };
-    while first > 0 && is_faulty(&rows[first - 1]) && !is_numbered(&rows[first - 1]) {
+    while first > 0 && is_faulty(&rows[first - 1]) && !may_be_numbered_header(rows, first - 1) {
         first -= 1;
     }
     // pandas writes `0,1,2` above unnamed columns, and a point in every float.
     let (top, below) = (&rows[first], &rows[first + 1..]);
     let floats_below = !below.is_empty() && below.iter().flatten().all(|cell| cell.contains(['.', ',', 'e']));
-    let titled = is_numbered(top)
-        && !is_number(top[0])
-        && below.iter().all(|row| !at(row, 0).is_empty() && at(row, 0) != top[0]);
-    let pandas_header = is_numbered(top) && top.contains(&"0") && (titled || (top.len() > 2 && floats_below));
+    let titled = !is_number(at(top, 0)) && below.iter().all(|row| !at(row, 0).is_empty());
+    let pandas_header =
+        may_be_numbered_header(rows, first) && top.contains(&"0") && (titled || (top.len() > 2 && floats_below));
     Ok((first + usize::from(pandas_header && !below.is_empty()), width))
+}
+
+/// A numbered row is data if it has a header above it, or if its label is like the one below it, as
+/// in `2024-01-01,0` or `Monday,0`.
+fn may_be_numbered_header(rows: &[Row], index: usize) -> bool {
+    let row = &rows[index];
+    let names = |above: &Row| above.len() == row.len() && above.iter().skip(1).all(|cell| !is_value(cell));
+    let has_digit = |cell: &str| cell.contains(|character: char| character.is_ascii_digit());
+    let label = Some(at(row, 0)).filter(|cell| !cell.is_empty() && !is_number(cell) && !cell.starts_with("Unnamed: "));
+    let like_below = |label| rows.get(index + 1).is_some_and(|below| has_digit(label) == has_digit(at(below, 0)));
+    is_numbered(row) && !label.is_some_and(like_below) && !(row.len() > 1 && rows[..index].last().is_some_and(names))
 }
 
 /// Whether a row is names or blanks followed by the numbers 0, 1, 2 … or 1, 2, 3 ….

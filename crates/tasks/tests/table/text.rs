@@ -74,6 +74,15 @@ fn the_numbers_that_pandas_uses_as_names_are_no_data() {
 }
 
 #[test]
+fn a_first_value_of_zero_is_no_header() {
+    for text in ["day,rain\n2024-01-01,0\n2024-01-02,0.5\n", "2024-01-01,0\n2024-01-02,0.5\n", "Mon,0\nTue,0.5\n"] {
+        assert_eq!(read_some(text, &["2"]).unwrap().values, array![[0.0], [0.5]], "{text}");
+    }
+    assert_eq!(read("a,b,c\n0,1,2\n0.5,1.5,2.5\n").values, array![[0.0, 1.0, 2.0], [0.5, 1.5, 2.5]]);
+    assert_eq!(read_some("day,0\n2024-01-02,0.5\n2024-01-03,1.5\n", &["2"]).unwrap().values, array![[0.5], [1.5]]);
+}
+
+#[test]
 fn one_comma_a_line_is_read_by_the_evidence_or_refused() {
     assert_eq!(read("volts\n1,5\n2,25\n").values, array![[1.5], [2.25]]);
     assert_eq!(read("1,5\n-0,25\n").values, array![[1.5], [-0.25]]);
