@@ -2,6 +2,22 @@
 //! machines that learn with them (Hermans 2012, chapter 4 and appendix A.3).
 //!
 //! As in the thesis, inputs arrive already scaled, and a bias is one more constant channel.
+//!
+//! ```
+//! use echobench_core::Seed;
+//! use echobench_models::kernels::{Kernel, LsSvm, Windows, cross, gram};
+//! use ndarray::s;
+//!
+//! // Recall the input of three steps ago.
+//! let inputs = Seed::new(1).rng().uniform_matrix(300, 1, -0.1, 0.1);
+//! let targets = inputs.slice(s![..297, ..]);
+//! let (kernel, windows) = (Kernel::arcsine_with_radius(0.5), Windows::of_series(&[inputs.view()], 20, 1)?);
+//! let (support, test) = (windows.select(3..203), windows.select(203..300));
+//! let machine = LsSvm::new(gram(&kernel, &support)?, targets.slice(s![..200, ..]))?;
+//! let outputs = machine.solve(machine.leave_one_out_ridge()).apply(cross(&kernel, &test, &support)?.view());
+//! assert!((outputs - targets.slice(s![200.., ..])).abs().iter().all(|error| *error < 1e-3));
+//! # Ok::<(), echobench_core::Error>(())
+//! ```
 
 mod classifier;
 mod depth;

@@ -1,4 +1,4 @@
-use echobench_core::{Drive, Error, Model, Seed, Sequence, Series, Settings, Training};
+use echobench_core::{Drive, Error, Model, Reservoir, Seed, Sequence, Series, Settings, Training};
 use echobench_models::kernels::{Kernel, KernelMachine, LsSvm, WindowBank, Windows, cross, fit_nystrom, gram};
 use echobench_numerics::regression::Ridge;
 use ndarray::{Axis, s};
@@ -55,12 +55,8 @@ fn nystrom_on_every_window_is_the_exact_machine() {
     let exact = LsSvm::new(matrix.clone(), data.targets.view()).unwrap().solve(1e-3);
     let training = Training::single(data, 0, Drive::External);
     let approximate = fit_nystrom(&mut bank, matrix.view(), &training, Ridge::Fixed(1e-3)).unwrap();
-    let values = bank_rows(&mut bank);
+    let values = bank.run(products(20, 2).inputs.view()).unwrap();
     assert_close(&approximate.apply(values.view()), &exact.apply(values.view()), 1e-8);
-}
-
-fn bank_rows(bank: &mut dyn echobench_core::Reservoir) -> Series {
-    bank.run(products(20, 2).inputs.view()).unwrap()
 }
 
 #[test]

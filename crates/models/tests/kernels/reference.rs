@@ -1,6 +1,7 @@
 //! Against values computed at 40 digits.
 
-use echobench_models::kernels::{Kernel, LsSvm, Start, Stun, Units, Windows, cross, gram};
+use echobench_core::Seed;
+use echobench_models::kernels::{FiniteNetwork, Kernel, LsSvm, Start, Stun, Units, Windows, cross, gram};
 use ndarray::{Array2, Axis, array};
 use serde_json::Value;
 
@@ -65,6 +66,21 @@ fn kernels_match_after_every_frame_and_as_matrices() {
                 TOLERANCE,
             );
         }
+    }
+}
+
+#[test]
+fn networks_follow_the_corrected_equations_and_not_the_printed_ones() {
+    let reference = reference();
+    let [first, second] = ["s1", "s2"].map(|key| matrix(&reference[key]));
+    for key in ["printed_4_27_WRONG", "literal_4_28_WRONG"] {
+        let case = items(&reference["kernels"]).iter().rfind(|case| case.get(key).is_some()).unwrap();
+        let kernel = kernel(&case["kind"], case);
+        let draw = |seed| FiniteNetwork::draw(&kernel, 10_000, 2, Seed::new(seed)).unwrap();
+        let mean =
+            (0..50).map(|seed| draw(seed).trajectory(first.view(), second.view()).unwrap()[4]).sum::<f64>() / 50.0;
+        assert_close(&[mean], numbers(&case["values"]).last(), 0.005);
+        assert!((mean - numbers(&case[key])[0]).abs() > 0.01);
     }
 }
 

@@ -9,7 +9,7 @@ use ndarray_npy::{NpzReader, NpzWriter};
 use super::{Corpus, Utterance};
 use crate::audio::CEPSTRA;
 
-/// Cepstra are stored in 16 bits, in steps of this size: about 1% of the spread of the narrowest.
+/// Cepstra are stored in 16 bits, in steps of this size: under 1% of the spread of the narrowest.
 const STEP: f64 = 1.0 / 32.0;
 const UNLABELLED: u8 = u8::MAX;
 

@@ -76,8 +76,8 @@ pub(super) fn read(path: &Path, format: Format, audio: &Audio, audio_path: &Path
     if path.metadata().is_ok_and(|file| file.len() > MAX_FILE_BYTES) {
         return Err(fail(format!("larger than the limit of {MAX_FILE_BYTES} bytes for labels")));
     }
-    let text = std::fs::read_to_string(path).map_err(|cause| fail(cause.to_string()))?;
-    let mut lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
+    let text = std::fs::read_to_string(path).map_err(|cause| fail(cause.to_string()))?.replace("\r\n", "\n");
+    let mut lines = (1..).zip(text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim));
     if format == Format::Festival && !lines.any(|(_, line)| line == "#") {
         return Err(fail("not a Festival label file: no line `#` ends its header".into()));
     }

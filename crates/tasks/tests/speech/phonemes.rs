@@ -48,9 +48,10 @@ fn timit_reads_the_same_however_it_was_copied() {
     let expected = load(&[("dr1/fcjf0/si648.phn", phn), ("dr1/fcjf0/si648.sph", &sphere)]).unwrap();
     assert_eq!(phones(&expected), "sil sil - ih ih sh sh sh");
     let windows_text = format!("\u{feff}{}\r\n", PHN.replace('\n', " \r\n").replace(' ', "\t").to_uppercase());
+    let mac_text = PHN.replace('\n', "\r");
     let copies: [Files; 4] = [
         &[("DR1/FCJF0/SI648.PHN", phn), ("DR1/FCJF0/SI648.WAV", &sphere), ("DR1/FCJF0/._SI648.PHN", b"\0\x05")],
-        &[("DR1/FCJF0/SI648.PHN", phn), ("DR1/FCJF0/SI648.WAV.wav", &riff)],
+        &[("DR1/FCJF0/SI648.PHN", mac_text.as_bytes()), ("DR1/FCJF0/SI648.WAV.wav", &riff)],
         &[("dr1/fcjf0/SI648.phn", windows_text.as_bytes()), ("dr1/fcjf0/si648.wav", &riff)],
         &[
             ("dr1/fcjf0/si648.phn", phn),
