@@ -56,7 +56,7 @@ impl Study for KernelMemory {
         let (trials, steps) = size(context.profile);
         let case = |count| {
             Case::new(case_name(count), "white-noise", "kernel-linear", trials, move |t, r| measure(count, steps, t, r))
-                .cost(4e-6 * steps as f64, 10.0)
+                .cost(3e-6 * steps as f64, 10.0)
         };
         Ok(SUPPORTS.map(case).into())
     }

@@ -72,7 +72,7 @@ impl Machine {
     /// The time for one step's kernel values.
     fn microseconds(self, profile: Profile) -> f64 {
         match self {
-            Self::Rbf | Self::Arcsine => 40.0,
+            Self::Rbf | Self::Arcsine => 35.0,
             Self::Windowed => 8.0,
             Self::Esn(units) if self.is_thinned(profile) => 0.09 * units as f64,
             Self::Esn(units) => 0.03 * units as f64 + 2.5e-4 * (units * units) as f64,

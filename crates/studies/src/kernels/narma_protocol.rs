@@ -31,7 +31,7 @@ impl Protocol {
 
     /// The time of a trial whose kernel values take this long for each step.
     pub fn seconds(self, microseconds: f64) -> f64 {
-        0.045 + 1e-6 * microseconds * self.steps() as f64
+        0.03 + 1e-6 * microseconds * self.steps() as f64
     }
 
     pub fn describe(self) -> String {

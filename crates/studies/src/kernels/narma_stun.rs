@@ -63,7 +63,7 @@ impl Study for NarmaStun {
             Case::new(case_name(norm), TASK, "kernel-stun", trials(context.profile), move |trial, record| {
                 protocol.run(trial, record, |series| kernel_values(norm, series))
             })
-            .cost(protocol.seconds(100.0), 20.0 + 4e-3 * protocol.steps() as f64)
+            .cost(protocol.seconds(80.0), 20.0 + 4e-3 * protocol.steps() as f64)
         };
         Ok(norms(context.profile).iter().map(case).collect())
     }

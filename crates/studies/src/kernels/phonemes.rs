@@ -118,7 +118,8 @@ fn table(results: &Results, data: &str) -> Table {
     )
 }
 
-fn figure(results: &Results, data: &str) -> Figure {
+fn figure(results: &Results, data: &str, stand_in: bool) -> Figure {
+    let title = if stand_in { "Frame error rate (stand-in data)" } else { "Frame error rate" };
     let variants = variants();
     let (rows, names) = (|| (0..).map(f64::from).zip(&variants), || variants.iter().map(|variant| variant.name));
     let levels = rows().map(|(row, variant)| errors(results, variant.name).mean().in_row(row));
@@ -126,7 +127,7 @@ fn figure(results: &Results, data: &str) -> Figure {
     let windowed = variants.iter().find_map(|variant| variant.published).map_or(f64::NAN, |published| published.0);
     let published = rows().filter_map(|(row, variant)| Some((variant.published?.0 - windowed, row)));
     let panels = vec![
-        Panel::new("Frame error rate", Axis::linear("FER"), Axis::categories("", names())).layer(Layer::of(
+        Panel::new(title, Axis::linear("FER"), Axis::categories("", names())).layer(Layer::of(
             Mark::Markers,
             "",
             levels,
@@ -160,8 +161,8 @@ impl Study for Phonemes {
         let (listing, size, stand_in) = (listing(context)?, Size::of(context.profile), is_stand_in(context));
         let load = move || listing.as_ref().map_or_else(|| Ok(Corpus::embedded()), Listing::load);
         let corpus = Arc::new(LazyLock::new(load));
-        let whole = if stand_in { (600.0, 800.0) } else { (30_000.0, 3000.0) };
-        let (seconds, mebibytes) = context.profile.pick((1.0, 120.0), (12.0, 650.0), whole);
+        let whole = if stand_in { (1200.0, 800.0) } else { (30_000.0, 3000.0) };
+        let (seconds, mebibytes) = context.profile.pick((1.0, 120.0), (18.0, 650.0), whole);
         let case = |variant: Variant| {
             let corpus = corpus.clone();
             Case::new(variant.name, ID, variant.name, 1, move |trial, record| {
@@ -202,7 +203,7 @@ impl Study for Phonemes {
                 errors(results, WINDOWED).present().count(),
             ),
             claims: claims(results, stand_in, context.profile != Profile::Paper),
-            figures: vec![figure(results, data)],
+            figures: vec![figure(results, data, stand_in)],
             tables: vec![table(results, data)],
         }
     }

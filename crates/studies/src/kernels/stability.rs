@@ -183,7 +183,7 @@ impl Study for KernelStability {
                 let measure = move |trial: &Trial, record: &mut Record| measure_stun(&kernel, size, trial, record);
                 cases.push(
                     Case::new(stun_case(name, in_degree), "unit-noise", model, size.trials, measure)
-                        .cost(1e-5 * steps, 8.0),
+                        .cost(8e-6 * steps, 8.0),
                 );
             }
         }
