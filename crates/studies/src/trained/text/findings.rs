@@ -43,17 +43,19 @@ fn convergence(size: &Size, results: &Results) -> Figure {
 }
 
 fn depth_figure(size: &Size, results: &Results) -> Figure {
-    let bpc = |&layers: &usize| results.sample(&depth_case(layers), "bpc").mean().at(layers as f64);
+    let counting = |label| Axis::categories(label, (1..=size.depths[size.depths.len() - 1]).map(|n| n.to_string()));
+    let bpc = |&layers: &usize| results.sample(&depth_case(layers), "bpc").mean().at((layers - 1) as f64);
     let floor = Layer::new(label(NGRAM), Mark::Horizontal(results.sample(NGRAM, "bpc").mean().value));
-    let depth = Panel::new("Test error", Axis::linear("layers"), Axis::linear("BPC"))
+    let depth = Panel::new("Test error", counting("layers"), Axis::linear("BPC"))
         .layer(Layer::of(Mark::Joined, "LRNN", size.depths.iter().map(bpc)).colour(Colour::Palette(0)))
         .layer(floor.colour(Colour::Grey));
     let rises = size.depths.iter().enumerate().filter(|(_, layers)| **layers > 1).map(|(index, layers)| {
         let case = depth_case(*layers);
-        Layer::of(Mark::Joined, label(&case), results.mean_curve(&case, "bpc_rise")).colour(Colour::Palette(index))
+        let points = results.mean_curve(&case, "bpc_rise").into_iter().map(|point| Point { x: point.x - 1.0, ..point });
+        Layer::of(Mark::Joined, label(&case), points).colour(Colour::Palette(index))
     });
     let removal =
-        Panel::new("Without one layer's output", Axis::linear("layer"), Axis::linear("rise in BPC")).layers(rises);
+        Panel::new("Without one layer's output", counting("layer"), Axis::linear("rise in BPC")).layers(rises);
     Figure::new("depth", "Depth, and each layer's importance (Figure 5.11). Stand-in data.", vec![depth, removal])
 }
 
