@@ -131,9 +131,20 @@ impl<'a, T: Real> Trainer<'a, T> {
 
     /// Makes the recipe's updates. `check` gets the network and the updates made, at the start and
     /// `checks` times after it, and returns a held-out loss.
-    pub fn run(mut self, checks: usize, mut check: impl FnMut(&Lrnn<T>, usize) -> Result<f64>) -> Result<Trained<T>> {
-        let first = check(&self.network, self.done)?;
-        let (mut lowest, mut jumped) = (first, false);
+    pub fn run(self, checks: usize, check: impl FnMut(&Lrnn<T>, usize) -> Result<f64>) -> Result<Trained<T>> {
+        self.resume(f64::NEG_INFINITY, checks, check)
+    }
+
+    /// [`Self::run`] after some calls of [`Self::update`]. Bifurcations are judged by the progress
+    /// from the loss before those.
+    pub fn resume(
+        mut self,
+        untrained_loss: f64,
+        checks: usize,
+        mut check: impl FnMut(&Lrnn<T>, usize) -> Result<f64>,
+    ) -> Result<Trained<T>> {
+        let (mut lowest, mut jumped) = (check(&self.network, self.done)?, false);
+        let first = untrained_loss.max(lowest);
         let mut trained =
             Trained { best: self.network.clone(), best_at: self.done, bifurcations: Vec::new(), non_finite_at: None };
         let interval = self.recipe.updates.div_ceil(checks.max(1));

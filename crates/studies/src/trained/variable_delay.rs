@@ -1,9 +1,10 @@
 use echobench_core::figure::{Axis, Colour, Figure, Layer, Mark, Panel};
 use echobench_core::folder::{Table, readable};
-use echobench_core::{Model, Predictor, Problem, Profile, Result, Settings, Split, Task};
+use echobench_core::{Model, Predictor, Problem, Profile, Result, Seed, Settings, Split, Task, largest};
 use echobench_models::ReservoirModel;
 use echobench_models::reservoirs::Esn;
-use echobench_models::trained::{Architecture, Initialisation, Lrnn, Output, Recipe, Running, Track, Trainer};
+use echobench_models::trained::{Architecture, Initialisation, Lrnn, Output, Part, Recipe, Running, Track, Trainer};
+use echobench_numerics::linalg::random_orthogonal;
 use echobench_runner::{Band, Case, Claim, Context, Findings, Record, Results, Study, StudyInfo, Trial};
 use echobench_tasks::VariableDelay;
 use echobench_tasks::protocol::{Driven, Lengths};
@@ -17,6 +18,10 @@ const PUBLISHED_ESN: f64 = 0.54;
 const PUBLISHED_RNN: f64 = 0.006;
 const WASHOUT: usize = 50;
 const CHECKS: usize = 30;
+/// Training sometimes stalls at an NMSE near 0.05. So several networks train for this many checks,
+/// and the best on validation data goes on.
+const STARTS: usize = 3;
+const AUDITION_CHECKS: usize = 5;
 const SHOWN_STEPS: usize = 40;
 
 pub(super) struct VariableDelayStudy;
@@ -32,7 +37,7 @@ impl Size {
     fn of(profile: Profile) -> Self {
         Self {
             frames: profile.pick(25_000, 100_000, 100_000),
-            updates: profile.pick(12_000, 60_000, 60_000),
+            updates: profile.pick(9000, 60_000, 60_000),
             trials: profile.pick(3, 5, 10),
         }
     }
@@ -57,25 +62,38 @@ fn fit_esn(size: Size, trial: &Trial, record: &mut Record) -> Result<()> {
     test(&problem, esn.as_mut(), trial, record)
 }
 
+/// An orthogonal W remembers all ten lags from the start, and so learns sooner than a Gaussian one.
+fn initial_rnn(seed: Seed) -> Result<Lrnn<f32>> {
+    let others = Initialisation { input_scaling: 0.3, bias_scaling: 0.1, readout_gain: 0.5, ..Initialisation::THESIS };
+    let mut network = Lrnn::random(RNN, others, seed)?;
+    let recurrent = random_orthogonal(RNN.units, &mut seed.child("recurrent").rng())? * 0.95;
+    let slots = network.weights_mut()[RNN.range(Part::Recurrent(0))].iter_mut();
+    slots.zip(recurrent).for_each(|(slot, weight)| *slot = weight as f32);
+    Ok(network)
+}
+
 fn train_rnn(size: Size, trial: &Trial, record: &mut Record) -> Result<()> {
     let problem = size.problem(trial)?;
-    let initialisation = Initialisation {
-        input_scaling: 0.3,
-        bias_scaling: 0.1,
-        recurrent_gain: 0.9,
-        layer_gain: 0.0,
-        readout_gain: 0.5,
-    };
-    let network = Lrnn::<f32>::random(RNN, initialisation, trial.model_seed)?;
-    let tracks = problem.training().sequences.iter().map(Track::of).collect();
     let recipe = Recipe { washout: WASHOUT, ..Recipe::adam(0.003, size.updates, 32, 30) };
-    let trainer = Trainer::new(network, tracks, recipe, trial.data_seed.child("windows"))?;
-    let mut curve = Vec::new();
+    let validate = |network: &Lrnn<f32>| Ok(problem.score(&mut Running::new(network.clone()), Split::Validation)?[0].1);
+    let interval = size.updates / CHECKS;
+    let audition = |start: usize| -> Result<_> {
+        let tracks = problem.training().sequences.iter().map(Track::of).collect();
+        let network = initial_rnn(trial.model_seed.child(start))?;
+        let (mut trainer, mut curve) =
+            (Trainer::new(network, tracks, recipe, trial.data_seed.child(start))?, Vec::new());
+        for check in 0..AUDITION_CHECKS {
+            curve.push(((check * interval) as f64, validate(trainer.network())?));
+            (0..interval).try_for_each(|_| trainer.update().map(drop))?;
+        }
+        Ok((validate(trainer.network())?, trainer, curve))
+    };
+    let mut starts = record.fitting(|| (0..STARTS).map(audition).collect::<Result<Vec<_>>>())?;
+    record.series("start_nmse", starts.iter().map(|start| start.0));
+    let (_, trainer, mut curve) = starts.swap_remove(largest(starts.iter().map(|start| -start.0)));
     let trained = record.fitting(|| {
-        trainer.run(CHECKS, |network, updates| {
-            let nmse = problem.score(&mut Running::new(network.clone()), Split::Validation)?[0].1;
-            curve.push((updates as f64, nmse));
-            Ok(nmse)
+        trainer.resume(curve[0].1, CHECKS, |network, updates| {
+            validate(network).inspect(|nmse| curve.push((updates as f64, *nmse)))
         })
     })?;
     record.curve("validation_nmse", curve);
@@ -115,8 +133,8 @@ impl Study for VariableDelayStudy {
             Case::new(name, "variable-delay", name, size.trials, move |trial, record| measure(size, trial, record))
         };
         Ok(vec![
-            case("esn", fit_esn).cost(0.3 + 5.5e-5 * size.frames as f64, 100.0),
-            case("rnn", train_rnn).cost(2.5e-4 * size.updates as f64, 20.0),
+            case("esn", fit_esn).cost(0.3 + 9e-5 * size.frames as f64, 100.0),
+            case("rnn", train_rnn).cost(4e-4 * size.updates as f64, 20.0),
         ])
     }
 
@@ -158,9 +176,11 @@ impl Study for VariableDelayStudy {
                 "The input is drawn evenly from 1 to 10, the target is y(t) = s(t − s(t)), and both are standardised. \
                  Both models learn from the same {frames} frames and are tested on 10,000 others, in {trials} trials.\n\n\
                  The ESN has 10 links a unit, a spectral radius of 0.7, input and bias deviations of 0.6 and 0.5, and a \
-                 ridge of 0.01. The RNN gets {updates} updates of Adam from a rate of 0.003 down to zero, each on 32 \
-                 windows of 30 steps with carried state, with the gradient clipped at 1. The network with the lowest \
-                 validation error is tested. The thesis gives none of these settings."
+                 ridge of 0.01. The RNN starts from an orthogonal matrix of radius 0.95. It gets {updates} updates of \
+                 Adam from a rate of 0.003 down to zero, each on 32 windows of 30 steps with carried state, with the \
+                 gradient clipped at 1. Since training sometimes stalls, {STARTS} networks take the first sixth of these updates \
+                 and the best on validation data goes on. Its weights with the lowest validation error are tested. The \
+                 thesis gives none of these settings."
             ),
             claims: claims.map(|claim| claim.shortened(context.profile == Profile::Quick)).into(),
             figures: vec![Figure::new("errors", "A trained network against a reservoir.", vec![learning, outputs])],

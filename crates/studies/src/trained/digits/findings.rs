@@ -119,7 +119,7 @@ pub(super) fn conclude(context: &Context, results: &Results) -> Findings {
     let cause = if ti46 {
         "The thesis gives no learning rates, and does not say how it reduced the ear model's channels."
     } else {
-        "The words are not the thesis's, and it gives no learning rates."
+        "Not known. The words and their features are not the thesis's, and it gives no learning rates."
     };
     let finish = |claim: Claim| claim.stand_in(!ti46).shortened(context.profile == Profile::Quick).cause(cause);
     let score_row = |row: (&str, &str, &str)| {
