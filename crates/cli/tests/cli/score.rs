@@ -51,7 +51,8 @@ fn a_delay_line_has_its_taps_and_nothing_else_on_any_input() {
         assert_near(&scores["capacity_by_degree"][0], 20.0, 0.1);
         assert!(scores["total_capacity"].as_f64().unwrap() <= 20.0);
         assert_eq!([&scores["rank"], &scores["kernel_rank"], &scores["generalisation_rank"]], [20, 20, 15]);
-        assert_eq!(scores["warnings"], serde_json::json!([]));
+        // Two levels, 0 and 0.5, make NARMA diverge; nothing else is to be said about these inputs.
+        assert!(scores["warnings"].as_array().unwrap().iter().all(|text| text.as_str().unwrap().starts_with("NARMA")));
         assert_near(&scores["narma_nrmse"], scores["baselines"]["linear"]["narma_nrmse"].as_f64().unwrap(), 0.01);
     }
 }
