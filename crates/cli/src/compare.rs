@@ -11,7 +11,7 @@ use echobench_core::folder::{Data, interval, readable};
 use echobench_core::{Error, Task};
 use echobench_runner::Folder;
 use echobench_tasks::Forecast;
-use echobench_tasks::table::read_columns;
+use echobench_tasks::table::read_channels;
 
 use crate::run::{self, RunOptions};
 use crate::terminal::{print, print_table};
@@ -63,7 +63,7 @@ impl Options {
         }
         let mut tasks = ids.into_iter().map(echobench_tasks::find).collect::<Result<Vec<_>, _>>()?;
         if let Some(path) = &self.series {
-            let values = read_columns(path, &self.columns)?.into_series();
+            let values = read_channels(path, &self.columns, "--columns")?.into_series();
             let id = path.file_name().unwrap_or_default().to_string_lossy();
             // The prefix keeps a file that is named like a built-in task apart from it.
             let id = if echobench_tasks::find(&id).is_ok() { format!("file-{id}") } else { id.into_owned() };

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use echobench_compare::score::{Alignment, Column, Measures, Recording, Scoring};
+use echobench_compare::score::{Alignment, Columns, Measures, Recording, Scoring};
 use echobench_runner::{Folder, Results, Run};
 
 use crate::run::{self, RunOptions};
@@ -55,9 +55,9 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { offset, samples_per_symbol, washout, lags, degree, ref options, .. } = arguments;
     let recording = Recording::read(
-        Column { path: &arguments.input, names: arguments.input_column.as_slice() },
-        Column { path: &arguments.states, names: &arguments.state_columns },
-        arguments.target.as_deref().map(|path| Column { path, names: &arguments.target_columns }),
+        Columns { path: &arguments.input, names: arguments.input_column.as_slice() },
+        Columns { path: &arguments.states, names: &arguments.state_columns },
+        arguments.target.as_deref().map(|path| Columns { path, names: &arguments.target_columns }),
         Alignment { offset, samples_per_symbol },
     )?;
     let scoring = Scoring::new(recording, Measures { lags, degree, washout })?;

@@ -76,16 +76,17 @@ fn matrices_are_used_as_given() {
 fn a_users_series_becomes_a_task() {
     let folder = tempdir().unwrap();
     let folder = folder.path();
-    let lines: String = (0..600).map(|day| format!("day {day},{}\n", (f64::from(day) / 4.0).sin())).collect();
+    let lines: String = (0..600).map(|day| format!("{day},{}\n", (f64::from(day) / 4.0).sin())).collect();
     write(folder, "tide.csv", &format!("when,level\n{lines}"));
     write(folder, "small.toml", SMALL);
     let command = "compare small.toml --series tide.csv --against persistence --trials 4 --budget 3 --out out";
-    succeed(folder, &format!("{command} --columns level --horizon 3"));
+    succeed(folder, &format!("{command} --columns Level --horizon 3"));
     let [row] = &rows(folder, "out/comparison.csv")[..] else { panic!("one task") };
     assert_eq!([&row["task"], &row["verdict"]], ["tide.csv", "better"]);
     // Holding a sine for a phase of φ gives an NRMSE of 2 sin(φ/2).
     assert!((row["baseline_mean"].parse::<f64>().unwrap() - 2.0 * (0.75f64 / 2.0).sin()).abs() < 0.03);
     assert_fails(folder, &format!("{command} --columns level --horizon 550"), 1, "has 600 steps");
+    assert_fails(folder, command, 1, "column 1 rises at every row");
     assert_fails(folder, &format!("{command} --columns levl"), 1, "`level`");
 }
 

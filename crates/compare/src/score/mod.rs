@@ -23,7 +23,7 @@ use ndarray::{Axis, s};
 
 pub use findings::{Scores, Summary};
 use playback::Playback;
-pub use recording::{Alignment, Column, Recording};
+pub use recording::{Alignment, Columns, Recording};
 
 const MAX_UNITS: usize = 5000;
 const MAX_DEGREE: usize = 9;

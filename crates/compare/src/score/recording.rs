@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use echobench_core::{Error, Result, Series, ensure, ensure_bounded};
-use echobench_tasks::table::{Table, read_columns};
+use echobench_tasks::table::{Table, read_channels, read_columns};
 use ndarray::{Array1, Axis, s};
 
 /// Some columns of a file; all of them if none is named.
 #[derive(Clone, Copy)]
-pub struct Column<'a> {
+pub struct Columns<'a> {
     pub path: &'a Path,
     pub names: &'a [String],
 }
@@ -30,23 +30,23 @@ pub struct Recording {
     pub(super) alignment: Alignment,
 }
 
-impl Column<'_> {
+impl Columns<'_> {
     /// Of a file's several columns, only the one called `usual`, if there is one and none is named.
-    fn read(self, usual: &str) -> Result<Table> {
+    fn read(self, usual: &str, option: &str) -> Result<Table> {
         let by_name = self.names.is_empty().then(|| read_columns(self.path, &[usual]).ok()).flatten();
-        by_name.map_or_else(|| read_columns(self.path, self.names), Ok)
+        by_name.map_or_else(|| read_channels(self.path, self.names, option), Ok)
     }
 }
 
 impl Recording {
-    pub fn read(input: Column, states: Column, target: Option<Column>, alignment: Alignment) -> Result<Self> {
+    pub fn read(input: Columns, states: Columns, target: Option<Columns>, alignment: Alignment) -> Result<Self> {
         let per_symbol = alignment.samples_per_symbol;
         ensure!(per_symbol > 0, "there must be at least one sample for each symbol");
         ensure!(
             input.path != states.path || !states.names.is_empty(),
             "the input and the states come from one file; name the states with --state-columns"
         );
-        let inputs = input.read("input")?.into_series();
+        let inputs = input.read("input", "--input-column")?.into_series();
         let (rows, columns) = inputs.dim();
         if columns != 1 {
             return Err(Error::file(
@@ -54,10 +54,11 @@ impl Recording {
                 format!("is {rows} × {columns}; expected one column, so name it with --input-column"),
             ));
         }
-        let targets =
-            target.map(|target| target.read("target")?.into_rows(rows, "one for each row of the input")).transpose()?;
+        let targets = target
+            .map(|target| target.read("target", "--target-columns")?.into_rows(rows, "one for each row of the input"))
+            .transpose()?;
 
-        let table = read_columns(states.path, states.names)?;
+        let table = read_channels(states.path, states.names, "--state-columns")?;
         let (found, slack) = (table.values.nrows(), alignment.offset.unsigned_abs());
         // An input that was recorded with the states holds each symbol for all of its samples.
         let held = per_symbol > 1 && found.abs_diff(rows) <= slack;

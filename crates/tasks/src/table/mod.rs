@@ -14,6 +14,9 @@ use std::path::{Path, PathBuf};
 use echobench_core::{Error, Result, Series, ensure};
 use ndarray::{Axis, s};
 
+/// Fewer rows may all rise by chance.
+const CLOCK_ROWS: usize = 20;
+
 /// Finite numbers in at least one row and one column.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
@@ -34,6 +37,22 @@ pub fn read_columns(path: impl AsRef<Path>, columns: &[impl AsRef<str>]) -> Resu
     let columns: Vec<_> = columns.iter().map(AsRef::as_ref).collect();
     let (names, values) = read(path, &columns).map_err(|cause| Error::file(path, cause))?;
     Ok(Table { names, values, path: path.to_owned() })
+}
+
+/// [`read_columns`] for signals over time. Where no column is named, one that always rises is refused,
+/// since a clock would pass for a channel; `option` is how the user names columns.
+pub fn read_channels(path: &Path, columns: &[String], option: &str) -> Result<Table> {
+    let table = read_columns(path, columns)?;
+    let (rows, width) = table.values.dim();
+    let rises = |column: &usize| table.values.column(*column).windows(2).into_iter().all(|pair| pair[0] < pair[1]);
+    match (0..width).filter(|_| columns.is_empty() && width > 1 && rows >= CLOCK_ROWS).find(rises) {
+        None => Ok(table),
+        Some(column) => {
+            let cause =
+                format!("column {} rises at every row, as a clock does; name the channels with {option}", column + 1);
+            Err(Error::file(path, cause))
+        }
+    }
 }
 
 fn read(path: &Path, columns: &[&str]) -> Result<(Option<Vec<String>>, Series)> {

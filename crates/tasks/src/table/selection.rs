@@ -8,7 +8,9 @@ pub(super) fn resolve(wanted: &[&str], names: Option<&[String]>, width: usize) -
     let names: Vec<&str> = names.unwrap_or_default().iter().map(String::as_str).collect();
     let mut picked = Vec::new();
     for entry in wanted.iter().map(|entry| entry.trim()) {
-        let named: Vec<_> = (0..names.len()).filter(|column| names[*column] == entry).collect();
+        let exact = names.contains(&entry);
+        let is_named = |name: &str| if exact { name == entry } else { name.eq_ignore_ascii_case(entry) };
+        let named: Vec<_> = (0..names.len()).filter(|column| is_named(names[*column])).collect();
         ensure!(named.len() < 2, "{} columns are named `{entry}`; pick one by its number", named.len());
         let (first, last) = entry.split_once('-').unwrap_or((entry, entry));
         match (named.first(), first.parse::<usize>(), last.parse::<usize>()) {
