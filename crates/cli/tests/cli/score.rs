@@ -46,6 +46,9 @@ fn assert_near(found: &Value, expected: f64, tolerance: f64) {
 fn a_delay_line_has_its_taps_and_nothing_else_on_any_input() {
     let normal = Seed::new(2).rng().normal_matrix(STEPS, 1);
     for input in [uniform(0.0, 0.5), uniform(1000.0, 1001.0), normal.signum(), normal.exp().sqrt(), normal] {
+        // Ten idle channels leave room below the rank, where chance capacities would show.
+        let padded = concatenate![Axis(1), delay_line(&input, 0, 20), Seed::new(4).rng().normal_matrix(STEPS, 10)];
+        assert_near(&score(&input, &padded, "")["total_capacity"], 20.0, 0.1);
         let scores = score(&input, &delay_line(&input, 0, 20), "");
         assert_near(&scores["memory_capacity"], 20.0, 1e-6);
         assert_near(&scores["capacity_by_degree"][0], 20.0, 0.1);

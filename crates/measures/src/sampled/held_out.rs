@@ -28,8 +28,8 @@ pub struct HeldOut<'a> {
 pub struct HeldOutCapacity {
     /// By lag from 0: the share of the input's variance that is explained, or 0 below the threshold.
     pub memory_function: Vec<f64>,
-    /// By total degree from 1. They are scaled down where chance, or an input that is not
-    /// independent over time, would take their sum past the rank.
+    /// By total degree from 1. Where chance, or an input that is not independent over time, would
+    /// take their sum past the rank, the highest degrees are cut first.
     pub by_degree: Vec<f64>,
     /// The independent directions in the states.
     pub rank: usize,
@@ -51,6 +51,7 @@ impl HeldOut<'_> {
             "{steps} steps cannot be split after {washout} and {fitted} for a longest lag of {history}"
         );
         let polynomials = Polynomials::fitted(input, windows.len())?;
+        let tails = polynomials.evaluate(input).powi(4).sum_axis(Axis(1)).mapv(|sum| (sum / steps as f64).sqrt());
         let whitening = self.whitening(reservoir, drive)?;
         let rank = whitening.intercept.len();
         let mut parts = [
@@ -85,16 +86,19 @@ impl HeldOut<'_> {
         let (mut memory_function, mut by_degree) = (vec![0.0; windows[0]], vec![0.0; windows.len()]);
         for (product, share) in test.products.iter().zip(1.0 - errors / variances) {
             let degree: usize = product.iter().map(|factor| factor.degree).sum();
-            if share > threshold && share.is_finite() {
+            // A polynomial with heavy tails correlates with its own argument by chance far more often.
+            let tail = product.iter().filter(|_| degree > 1).map(|factor| tails[factor.degree]).fold(1.0, f64::max);
+            if share > (threshold * tail).min(0.5).max(threshold) && share.is_finite() {
                 by_degree[degree - 1] += share.min(1.0);
                 if degree == 1 {
                     memory_function[product[0].lag] = share.min(1.0);
                 }
             }
         }
-        let total: f64 = by_degree.iter().sum();
-        if total > rank as f64 {
-            by_degree.iter_mut().for_each(|capacity| *capacity *= (1.0 - 1e-14) * rank as f64 / total);
+        let mut room = rank as f64;
+        for capacity in &mut by_degree {
+            *capacity = capacity.min(room);
+            room = (room - *capacity - 1e-12).max(0.0);
         }
         Ok(HeldOutCapacity { memory_function, by_degree, rank, threshold })
     }
