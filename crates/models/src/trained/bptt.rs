@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use std::sync::{Mutex, PoisonError};
+
 use echobench_core::{Result, ensure};
 use echobench_numerics::real::Real;
 use rayon::prelude::*;
@@ -27,7 +29,7 @@ impl Scope {
 }
 
 struct Shard<T> {
-    pass: Pass<T>,
+    carried: Vec<Vec<T>>,
     gradient: Vec<T>,
     tally: Tally,
 }
@@ -38,11 +40,13 @@ pub struct Bptt<T> {
     forward: Vec<PackedLayer<T>>,
     backward: Vec<PackedLayer<T>>,
     shards: Vec<Shard<T>>,
+    /// Shards take turns with these, so that a thread's buffers stay in the cache.
+    idle: Mutex<Vec<Pass<T>>>,
 }
 
 impl<T: Real> Default for Bptt<T> {
     fn default() -> Self {
-        Self { forward: Vec::new(), backward: Vec::new(), shards: Vec::new() }
+        Self { forward: Vec::new(), backward: Vec::new(), shards: Vec::new(), idle: Mutex::default() }
     }
 }
 
@@ -74,18 +78,24 @@ impl<T: Real> Bptt<T> {
     fn run(&mut self, network: &Lrnn<T>, batch: &[Window], scope: Option<Scope>) -> Result<Tally> {
         let architecture = network.architecture();
         batch.iter().try_for_each(|window| window.track.check(architecture))?;
-        let fresh = || Shard { pass: Pass::new(), gradient: Vec::new(), tally: Tally::default() };
+        let fresh = || Shard { carried: Vec::new(), gradient: Vec::new(), tally: Tally::default() };
         self.shards.resize_with(batch.len().div_ceil(SHARD_STREAMS), fresh);
         self.shards.par_iter_mut().zip(batch.par_chunks(SHARD_STREAMS)).for_each(|(shard, windows)| {
-            shard.pass.forward(network, &self.forward, windows);
-            shard.score(architecture, windows);
-            let Some(scope) = scope else { return };
-            shard.gradient.resize(architecture.parameters(), T::zero());
-            shard.gradient[scope.range(architecture)].fill(T::zero());
-            shard.pass.add_readout_gradient(architecture, &mut shard.gradient);
-            if scope == Scope::All {
-                shard.pass.add_hidden_gradient(architecture, &self.backward, windows, &mut shard.gradient);
+            let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut pass = idle().pop().unwrap_or_else(Pass::new);
+            std::mem::swap(&mut pass.carried, &mut shard.carried);
+            pass.forward(network, &self.forward, windows);
+            std::mem::swap(&mut pass.carried, &mut shard.carried);
+            shard.score(&mut pass, architecture, windows);
+            if let Some(scope) = scope {
+                shard.gradient.resize(architecture.parameters(), T::zero());
+                shard.gradient[scope.range(architecture)].fill(T::zero());
+                pass.add_readout_gradient(architecture, &mut shard.gradient);
+                if scope == Scope::All {
+                    pass.add_hidden_gradient(architecture, &self.backward, windows, &mut shard.gradient);
+                }
             }
+            idle().push(pass);
         });
         Ok(self.shards.iter().fold(Tally::default(), |sum, shard| sum + shard.tally))
     }
@@ -93,10 +103,10 @@ impl<T: Real> Bptt<T> {
 
 impl<T: Real> Shard<T> {
     /// Leaves each scored frame's error in the outputs, and zero in the others.
-    fn score(&mut self, architecture: &Architecture, windows: &[Window]) {
+    fn score(&mut self, pass: &mut Pass<T>, architecture: &Architecture, windows: &[Window]) {
         self.tally = Tally::default();
-        let places = self.pass.output_places();
-        for (values, (step, stream)) in self.pass.outputs.chunks_exact_mut(architecture.outputs).zip(places) {
+        let places = pass.output_places();
+        for (values, (step, stream)) in pass.outputs.chunks_exact_mut(architecture.outputs).zip(places) {
             let Window { track, unscored, .. } = &windows[stream];
             if (*unscored..track.steps()).contains(&step) {
                 self.tally = self.tally + cost::to_errors(architecture.output, values, &track.targets, step);

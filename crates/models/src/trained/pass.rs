@@ -2,6 +2,7 @@
 //! with all streams of one step together, so that every product is one over contiguous rows.
 
 use echobench_numerics::real::{Packed, Real};
+use echobench_numerics::simd::Level;
 use ndarray::ArrayView2;
 
 use super::{Architecture, Frames, Lrnn, Part, Window};
@@ -43,8 +44,6 @@ struct LayerTrace<T> {
     states: Vec<T>,
     /// tanh of each pre-activation, which the backward pass replaces with the error on it.
     activations: Vec<T>,
-    /// Each stream's state at the end of its own window.
-    carried: Vec<T>,
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +52,8 @@ pub(super) struct Pass<T> {
     /// Empty if every stream is one of symbols.
     inputs: Vec<T>,
     layers: Vec<LayerTrace<T>>,
+    /// By layer, each stream's state at the end of its own window. All else is scratch.
+    pub carried: Vec<Vec<T>>,
     /// The first step that has outputs.
     first_output: usize,
     /// The outputs before their function, which the cost replaces with their errors.
@@ -67,6 +68,7 @@ impl<T: Real> Pass<T> {
             streams: 0,
             inputs: empty(),
             layers: Vec::new(),
+            carried: Vec::new(),
             first_output: 0,
             outputs: empty(),
             state_errors: empty(),
@@ -85,7 +87,8 @@ impl<T: Real> Pass<T> {
         let steps = windows.iter().map(|window| window.track.steps()).max().unwrap_or(0);
         self.streams = windows.len();
         self.first_output = windows.iter().map(|window| window.unscored).fold(steps, usize::min);
-        self.layers.resize(layers, LayerTrace { states: Vec::new(), activations: Vec::new(), carried: Vec::new() });
+        self.layers.resize(layers, LayerTrace { states: Vec::new(), activations: Vec::new() });
+        self.carried.resize(layers, Vec::new());
         fill_rows(&mut self.outputs, network.values(Part::OutputBias), (steps - self.first_output) * self.streams);
         let width = self.streams * units;
         for (index, packed) in packed.iter().enumerate() {
@@ -95,7 +98,7 @@ impl<T: Real> Pass<T> {
                 _ => self.add_inputs(network, &packed.input, windows, steps),
             }
             let layer = &mut self.layers[index];
-            layer.recur(&packed.recurrent, T::of(leak_rate), units, windows);
+            layer.recur(&packed.recurrent, T::of(leak_rate), units, windows, &mut self.carried[index]);
             T::add_product(&mut self.outputs, &layer.states[(self.first_output + 1) * width..], &packed.readout);
         }
     }
@@ -153,10 +156,10 @@ impl<T: Real> Pass<T> {
             if let Some(above) = self.layers.get(index + 1) {
                 T::add_product(errors, &above.activations, &transposed[index + 1].input);
             }
-            self.layers[index].recur_backwards(&packed.recurrent, T::of(leak_rate), width, errors);
+            let bias = &mut gradient[architecture.range(Part::Bias(index))];
+            self.layers[index].recur_backwards(&packed.recurrent, T::of(leak_rate), width, errors, bias);
 
             let LayerTrace { states, activations: deltas, .. } = &self.layers[index];
-            add_rows(&mut gradient[architecture.range(Part::Bias(index))], deltas);
             let mut add_from = |part, sources: &[T], count| {
                 let sum = architecture.view_mut(gradient, part);
                 T::add_outer_products(sum, as_rows(sources, count), as_rows(deltas, units));
@@ -180,14 +183,14 @@ impl<T: Real> Pass<T> {
 
 impl<T: Real> LayerTrace<T> {
     /// Adds the recurrence to the pre-activations, one step at a time.
-    fn recur(&mut self, recurrent: &Packed<T>, leak_rate: T, units: usize, windows: &[Window]) {
+    fn recur(&mut self, recurrent: &Packed<T>, leak_rate: T, units: usize, windows: &[Window], carried: &mut Vec<T>) {
         let (width, kept) = (windows.len() * units, T::one() - leak_rate);
-        self.carried.resize(width, T::zero());
-        for (carried, _) in self.carried.chunks_exact_mut(units).zip(windows).filter(|(_, window)| !window.continues) {
+        carried.resize(width, T::zero());
+        for (carried, _) in carried.chunks_exact_mut(units).zip(windows).filter(|(_, window)| !window.continues) {
             carried.fill(T::zero());
         }
         self.states.resize(width + self.activations.len(), T::zero());
-        self.states[..width].copy_from_slice(&self.carried);
+        self.states[..width].copy_from_slice(carried);
         for (step, activations) in self.activations.chunks_exact_mut(width).enumerate() {
             let (previous, next) = self.states[step * width..][..2 * width].split_at_mut(width);
             T::add_product(activations, previous, recurrent);
@@ -196,19 +199,35 @@ impl<T: Real> LayerTrace<T> {
                 *next = kept * *previous + leak_rate * *activation;
             }
         }
-        for (stream, (carried, window)) in self.carried.chunks_exact_mut(units).zip(windows).enumerate() {
+        for (stream, (carried, window)) in carried.chunks_exact_mut(units).zip(windows).enumerate() {
             carried.copy_from_slice(&self.states[window.track.steps() * width + stream * units..][..units]);
         }
     }
 
-    /// Completes each state's error with what later steps send back to it.
-    fn recur_backwards(&mut self, transposed: &Packed<T>, leak_rate: T, width: usize, errors: &mut [T]) {
+    /// Completes each state's error with what later steps send back to it, and adds the bias's gradient
+    /// while each step is still in the cache.
+    fn recur_backwards(
+        &mut self,
+        transposed: &Packed<T>,
+        leak_rate: T,
+        width: usize,
+        errors: &mut [T],
+        bias: &mut [T],
+    ) {
         let kept = T::one() - leak_rate;
         for (step, deltas) in self.activations.chunks_exact_mut(width).enumerate().rev() {
             let (earlier, current) = errors.split_at_mut(step * width);
-            for (delta, error) in deltas.iter_mut().zip(&*current) {
-                *delta = leak_rate * (T::one() - *delta * *delta) * *error;
-            }
+            Level::current().dispatch(
+                #[inline(always)]
+                || {
+                    for (deltas, errors) in deltas.chunks_exact_mut(bias.len()).zip(current.chunks_exact(bias.len())) {
+                        for ((delta, error), sum) in deltas.iter_mut().zip(errors).zip(&mut *bias) {
+                            *delta = leak_rate * (T::one() - *delta * *delta) * *error;
+                            *sum += *delta;
+                        }
+                    }
+                },
+            );
             if let Some(previous) = earlier.rchunks_exact_mut(width).next() {
                 if kept > T::zero() {
                     previous.iter_mut().zip(&*current).for_each(|(previous, error)| *previous += kept * *error);

@@ -12,7 +12,6 @@ use ndarray::{Array1, Array2, ArrayView2};
 
 pub use backend::NAME as BACKEND;
 pub use faer::c64 as Complex;
-pub(crate) use product::add_product_of;
 pub use product::{add_gram, add_product, matmul, mirror_lower, set_product, solve_lower, solve_upper};
 
 /// A = U diag(s) Vᵀ with min(rows, columns) singular values, largest first.

@@ -2,7 +2,6 @@
 
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::{matmul::matmul as faer_matmul, triangular_solve};
-use faer::traits::ComplexField;
 use faer::{Accum, Par};
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
 
@@ -21,16 +20,6 @@ pub fn set_product(product: ArrayViewMut2<f64>, left: ArrayView2<f64>, right: Ar
 
 /// `sum += factor · left · right`.
 pub fn add_product(sum: ArrayViewMut2<f64>, factor: f64, left: ArrayView2<f64>, right: ArrayView2<f64>) {
-    add_product_of(sum, factor, left, right);
-}
-
-/// [`add_product`] in either precision. It stays private so that faer is compiled in this crate only.
-pub(crate) fn add_product_of<T: ComplexField>(
-    sum: ArrayViewMut2<T>,
-    factor: T,
-    left: ArrayView2<T>,
-    right: ArrayView2<T>,
-) {
     faer_matmul(to_faer_mut(sum), Accum::Add, to_faer(left), to_faer(right), factor, Par::Seq);
 }
 

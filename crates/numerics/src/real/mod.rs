@@ -6,11 +6,10 @@ mod packed;
 use std::fmt::Debug;
 use std::ops::AddAssign;
 
-use ndarray::{ArrayView2, ArrayViewMut2, Axis};
+use ndarray::{Array2, ArrayView2, ArrayViewMut2, Axis, s};
 use num_traits::Float;
 
 use crate::Activation;
-use crate::linalg;
 use crate::simd::Level;
 pub use packed::Packed;
 
@@ -32,7 +31,7 @@ pub trait Real: Float + AddAssign + bytemuck::Pod + Debug + Send + Sync {
     /// depends on how many other rows there are.
     fn add_product(sums: &mut [Self], rows: &[Self], matrix: &Packed<Self>);
 
-    /// `sum += leftᵀ · right`.
+    /// `sum += leftᵀ · right`, with `sum` in row-major order.
     fn add_outer_products(sum: ArrayViewMut2<Self>, left: ArrayView2<Self>, right: ArrayView2<Self>);
 }
 
@@ -58,13 +57,20 @@ macro_rules! real {
             }
 
             fn add_product(sums: &mut [Self], rows: &[Self], matrix: &Packed<Self>) {
-                Level::current().dispatch(packed::Product { sums, rows, matrix });
+                Level::current().dispatch(packed::Product::<_, false> { sums, rows, matrix });
             }
 
             fn add_outer_products(mut sum: ArrayViewMut2<Self>, left: ArrayView2<Self>, right: ArrayView2<Self>) {
-                let right = right.axis_chunks_iter(Axis(0), OUTER_BLOCK_ROWS);
+                let sums = sum.as_slice_mut().expect("the sum is in row-major order");
+                // Rows that lie a power of two apart would all fall into a few sets of the cache.
+                let stride = left.ncols() + 64 / size_of::<Self>();
+                let mut padded = Array2::zeros((left.nrows().min(OUTER_BLOCK_ROWS), stride));
+                let (mut block, right) = (Packed::default(), right.axis_chunks_iter(Axis(0), OUTER_BLOCK_ROWS));
                 for (left, right) in left.axis_chunks_iter(Axis(0), OUTER_BLOCK_ROWS).zip(right) {
-                    linalg::add_product_of(sum.view_mut(), 1.0, left.t(), right);
+                    block.assign(right);
+                    padded.slice_mut(s![..left.nrows(), ..left.ncols()]).assign(&left);
+                    let rows = padded.slice(s![..left.nrows(), ..]).to_slice().expect("whole rows are contiguous");
+                    Level::current().dispatch(packed::Product::<_, true> { sums, rows, matrix: &block });
                 }
             }
         }

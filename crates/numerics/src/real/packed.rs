@@ -115,13 +115,14 @@ macro_rules! element {
 element!(f32, f32s, splat_f32s, add_f32s, mul_f32s, mul_add_e_f32s, as_mut_simd_f32s);
 element!(f64, f64s, splat_f64s, add_f64s, mul_f64s, mul_add_e_f64s, as_mut_simd_f64s);
 
-pub(super) struct Product<'a, T> {
+/// `sums += rows · matrix`. If `TRANSPOSED`, `rows` is stored column by column, perhaps padded.
+pub(super) struct Product<'a, T, const TRANSPOSED: bool> {
     pub sums: &'a mut [T],
     pub rows: &'a [T],
     pub matrix: &'a Packed<T>,
 }
 
-impl<T: Element> WithSimd for Product<'_, T> {
+impl<T: Element, const TRANSPOSED: bool> WithSimd for Product<'_, T, TRANSPOSED> {
     type Output = ();
 
     #[inline(always)]
@@ -131,7 +132,8 @@ impl<T: Element> WithSimd for Product<'_, T> {
             return;
         }
         let count = self.sums.len() / columns;
-        assert_eq!(self.rows.len(), count * depth, "each row of sums needs a row of factors");
+        let fits = if TRANSPOSED { self.rows.len() >= count * depth } else { self.rows.len() == count * depth };
+        assert!(fits, "each row of sums needs a row of factors");
         let vectors = columns.div_ceil(size_of::<T::Vector<S>>() / size_of::<T>());
         for block in (0..count).step_by(BLOCK_ROWS) {
             let (end, mut row) = (count.min(block + BLOCK_ROWS), block);
@@ -165,7 +167,7 @@ impl<T: Element> WithSimd for Product<'_, T> {
     }
 }
 
-impl<T: Element> Product<'_, T> {
+impl<T: Element, const TRANSPOSED: bool> Product<'_, T, TRANSPOSED> {
     /// Completes the sums from this row and this vector of columns on. Returns the vectors covered.
     #[inline(always)]
     fn tile<S: Simd, const ROWS: usize, const PANELS: usize, const VECTORS: usize>(
@@ -177,22 +179,21 @@ impl<T: Element> Product<'_, T> {
         let Packed { depth, columns, ref storage, .. } = *self.matrix;
         let lanes = size_of::<T::Vector<S>>() / size_of::<T>();
         let weights = bytemuck::cast_slice::<_, T::Vector<S>>(storage)[first_vector * depth..].as_chunks::<VECTORS>().0;
-        let (mut rows, mut panels) = ([self.rows; ROWS], [weights; PANELS]);
-        for (index, row) in rows.iter_mut().enumerate() {
-            *row = &row[(first_row + index) * depth..][..depth];
-        }
+        let (row_stride, step_stride) = if TRANSPOSED { (1, self.rows.len() / depth) } else { (depth, 1) };
+        let factors = &self.rows[first_row * row_stride..][..=(ROWS - 1) * row_stride + (depth - 1) * step_stride];
+        let mut panels = [weights; PANELS];
         for (index, panel) in panels.iter_mut().enumerate() {
             *panel = &panel[index * depth..][..depth];
         }
         let mut held = [[[T::Vector::<S>::zeroed(); VECTORS]; PANELS]; ROWS];
         for step in 0..depth {
-            for row in 0..ROWS {
-                // SAFETY: every row was cut to `depth` above.
-                let factor = unsafe { rows[row].get_unchecked(step) }.splat(simd);
+            for (row, held) in held.iter_mut().enumerate() {
+                // SAFETY: `factors` was cut to reach the last step of the last row.
+                let factor = unsafe { factors.get_unchecked(row * row_stride + step * step_stride) }.splat(simd);
                 for panel in 0..PANELS {
-                    // SAFETY: so was every panel.
+                    // SAFETY: every panel was cut to `depth` above.
                     let weights = unsafe { panels[panel].get_unchecked(step) };
-                    for (sum, weight) in held[row][panel].iter_mut().zip(weights) {
+                    for (sum, weight) in held[panel].iter_mut().zip(weights) {
                         *sum = T::mul_add(simd, *weight, factor, *sum);
                     }
                 }
