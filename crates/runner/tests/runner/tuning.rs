@@ -5,9 +5,14 @@ use echobench_core::*;
 use echobench_runner::Record;
 use echobench_runner::tuning::Contender;
 
-/// Predicts its `level`, and diverges above 0.9.
-struct Level;
-struct Constant(f64);
+/// Predicts its `level`, and diverges above 0.9. Its predictors share a token, which counts them.
+#[derive(Default)]
+struct Level(Arc<()>);
+
+struct Constant {
+    level: f64,
+    _token: Arc<()>,
+}
 
 impl Model for Level {
     fn info(&self) -> ModelInfo {
@@ -16,9 +21,10 @@ impl Model for Level {
     }
 
     fn fit_checked(&self, _: &Training, settings: &Settings, _: Seed) -> Result<Box<dyn Predictor>> {
+        assert!(Arc::strong_count(&self.0) <= 2, "only the best predictor is kept, so memory stays flat");
         match settings.number("level")? {
             level if level > 0.9 => Err(Error::Diverged("too high".into())),
-            level => Ok(Box::new(Constant(level))),
+            level => Ok(Box::new(Constant { level, _token: self.0.clone() })),
         }
     }
 }
@@ -41,7 +47,7 @@ impl Predictor for Constant {
     }
 
     fn predict_into(&mut self, _: SeriesView, mut outputs: SeriesViewMut) -> Result<()> {
-        outputs.fill(self.0);
+        outputs.fill(self.level);
         Ok(())
     }
 }
@@ -72,17 +78,17 @@ fn tune(contender: &Contender, budget: usize) -> Result<(f64, usize, usize)> {
 
 #[test]
 fn the_search_spends_its_budget_on_validation_data_and_finds_the_optimum() {
-    let contender = Contender::new(Arc::new(Level));
-    let (level, diverged, scored) = tune(&contender, 60).unwrap();
+    let contender = Contender::new(Arc::new(Level::default()));
+    let (level, diverged, scored) = tune(&contender, 500).unwrap();
     assert!((level - 0.6).abs() < 0.02, "{level}");
     assert!(diverged > 0);
-    assert_eq!(diverged + scored, 60);
+    assert_eq!(diverged + scored, 500);
     assert_eq!(tune(&contender, 1).unwrap(), (0.1, 0, 1), "the defaults come first");
 }
 
 #[test]
 fn fixed_values_and_own_ranges_are_kept() {
-    let mut contender = Contender::new(Arc::new(Level));
+    let mut contender = Contender::new(Arc::new(Level::default()));
     contender.ranges.insert("level".into(), SearchRange { min: 0.0, max: 0.3, log: false });
     assert!((0.25..=0.3).contains(&tune(&contender, 30).unwrap().0));
     contender.fixed = Settings::new().with("level", 0.8);
