@@ -34,7 +34,7 @@ pub fn cholesky(matrix: ArrayView2<f64>) -> Option<Array2<f64>> {
 }
 
 pub fn qr(matrix: ArrayView2<f64>) -> Option<(Array2<f64>, Array2<f64>)> {
-    column_major(matrix).qr_into().ok()
+    column_major(matrix).qr_into().ok().map(|(q, r)| (column_major(q.view()), r))
 }
 
 pub fn triangular_factor(matrix: ArrayView2<f64>) -> Option<Array2<f64>> {

@@ -56,7 +56,7 @@ pub fn cholesky(matrix: ArrayView2<f64>) -> Result<Option<Array2<f64>>> {
     Ok(backend::cholesky(matrix))
 }
 
-/// The thin factors Q and R.
+/// The thin factors Q and R. Q is stored column by column.
 pub fn qr(matrix: ArrayView2<f64>) -> Result<(Array2<f64>, Array2<f64>)> {
     check_finite(matrix)?;
     backend::qr(matrix).ok_or_else(|| no_convergence("QR factors"))

@@ -14,6 +14,7 @@ proptest! {
         let svd = linalg::svd(matrix.view()).unwrap();
         assert_close(&(&svd.u * &svd.s).dot(&svd.v.t()), &matrix, 1e-12);
         let (q, r) = linalg::qr(matrix.view()).unwrap();
+        prop_assert!(q.t().is_standard_layout());
         assert_close(&linalg::matmul(q.view(), r.view()), &matrix, 1e-12);
         assert_close(&linalg::triangular_factor(matrix.view()).unwrap(), &r, 1e-12);
     }
