@@ -22,6 +22,8 @@ const CHECKS: usize = 30;
 /// and the best on validation data goes on.
 const STARTS: usize = 3;
 const AUDITION_CHECKS: usize = 5;
+/// Further starts are made while none has got below this validation NMSE, and so past the stall.
+const PAST_THE_STALL: f64 = 0.03;
 const SHOWN_STEPS: usize = 40;
 
 pub(super) struct VariableDelayStudy;
@@ -30,6 +32,7 @@ pub(super) struct VariableDelayStudy;
 struct Size {
     frames: usize,
     updates: usize,
+    most_starts: usize,
     trials: usize,
 }
 
@@ -38,6 +41,8 @@ impl Size {
         Self {
             frames: profile.pick(25_000, 100_000, 100_000),
             updates: profile.pick(9000, 60_000, 60_000),
+            // A quick audition is too short to get past the stall.
+            most_starts: profile.pick(STARTS, 12, 12),
             trials: profile.pick(3, 5, 10),
         }
     }
@@ -89,6 +94,9 @@ fn train_rnn(size: Size, trial: &Trial, record: &mut Record) -> Result<()> {
         Ok((validate(trainer.network())?, trainer, curve))
     };
     let mut starts = record.fitting(|| (0..STARTS).map(audition).collect::<Result<Vec<_>>>())?;
+    while starts.len() < size.most_starts && starts.iter().all(|start| start.0 >= PAST_THE_STALL) {
+        starts.push(record.fitting(|| audition(starts.len()))?);
+    }
     record.series("start_nmse", starts.iter().map(|start| start.0));
     let (_, trainer, mut curve) = starts.swap_remove(largest(starts.iter().map(|start| -start.0)));
     let trained = record.fitting(|| {
@@ -139,7 +147,7 @@ impl Study for VariableDelayStudy {
     }
 
     fn conclude(&self, context: &Context, results: &Results) -> Findings {
-        let Size { frames, updates, trials } = Size::of(context.profile);
+        let Size { frames, updates, most_starts, trials } = Size::of(context.profile);
         let nmse = |case| results.sample(case, "nmse").mean();
         let claims = [
             Claim::new("nmse-esn", "Test NMSE of a 1,500-unit ESN", nmse("esn"))
@@ -178,7 +186,8 @@ impl Study for VariableDelayStudy {
                  The ESN has 10 links a unit, a spectral radius of 0.7, input and bias deviations of 0.6 and 0.5, and a \
                  ridge of 0.01. The RNN starts from an orthogonal matrix of radius 0.95. It gets {updates} updates of \
                  Adam from a rate of 0.003 down to zero, each on 32 windows of 30 steps with carried state, with the \
-                 gradient clipped at 1. Since training sometimes stalls, {STARTS} networks take the first sixth of these updates \
+                 gradient clipped at 1. Since training sometimes stalls, {STARTS} to {most_starts} networks take the first \
+                 sixth of these updates, until one is below {PAST_THE_STALL}, \
                  and the best on validation data goes on. Its weights with the lowest validation error are tested. The \
                  thesis gives none of these settings."
             ),
