@@ -5,8 +5,8 @@ use echobench_numerics::linalg::{self, Complex};
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, ShapeBuilder, s};
 
 use super::complex::{embed, unstack};
-use super::norm;
 use super::structure::{self, Staircase};
+use super::{deflation, norm};
 
 /// A coupling below this share of its matrix's norm counts as rounding noise.
 const NEGLIGIBLE: f64 = 1e-12;
@@ -15,7 +15,7 @@ const TOLERATED: f64 = 1e-8;
 /// Eigenvectors are used while every eigenvalue's condition number stays below this.
 const CONDITION_LIMIT: f64 = 1e6;
 
-/// W and V in an orthonormal basis of the reachable states. With one input, W is upper Hessenberg.
+/// W and V in an orthonormal basis of the reachable states.
 pub(super) struct Reachable {
     pub(super) weights: Array2<f64>,
     pub(super) input_weights: Array2<f64>,
@@ -99,13 +99,20 @@ impl Modes {
             true => Self::decouple(weights, input_weights)?,
             false => Self::decouple(reachable.weights.view(), reachable.input_weights.view())?,
         };
-        match exact {
-            Some(Staircase { size, .. }) if size < eigenvalues.len() => Err(Error::Numerical(format!(
+        let Some(Staircase { size, common, .. }) = exact.filter(|exact| exact.size < eigenvalues.len()) else {
+            return Ok(Self { eigenvalues, couplings, reachable });
+        };
+        let Some((weights, input_weights)) = deflation::reachable_part(weights, input_weights, common, size)? else {
+            return Err(Error::Numerical(format!(
                 "the inputs reach only {size} of the modes, and double precision cannot tell these from the others; \
                  a little noise, such as 1e-12, takes a method that need not"
-            ))),
-            _ => Ok(Self { eigenvalues, couplings, reachable }),
-        }
+            )));
+        };
+        let (eigenvalues, couplings) = match Self::decouple(weights.view(), input_weights.view())? {
+            decoupled if decoupled.0.len() == size => decoupled,
+            _ => (structure::eigenvalues(weights.view())?, None),
+        };
+        Ok(Self { eigenvalues, couplings, reachable: Reachable { weights, input_weights } })
     }
 
     /// Arnoldi's rounding errors grow exponentially along some unreachable modes, such as the copies

@@ -4,6 +4,7 @@
 mod complex;
 mod continuous;
 mod controllable;
+mod deflation;
 mod discrete;
 mod input_normal;
 mod lossless;

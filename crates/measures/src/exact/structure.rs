@@ -87,7 +87,7 @@ pub(super) fn connected(weights: ArrayView2<f64>, input_weights: ArrayView2<f64>
 
 /// The exact staircase form of [V, W − cI], where c is the most common value on the diagonal.
 pub(super) struct Staircase {
-    common: f64,
+    pub(super) common: f64,
     /// W − cI in the new basis; upper Hessenberg if there is one input.
     reduced: Array2<u64>,
     /// The dimension of the reachable states.
