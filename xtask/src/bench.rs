@@ -1,20 +1,34 @@
 //! Criterion's benchmarks, alone or for a published report.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::{fs, io};
 
 use crate::cargo::{Echobench, cargo, workspace};
 
 const ESTIMATES: &str = "target/criterion-latest";
-/// With these, criterion measures nothing.
-const ONLY_SHOW: [&str; 4] = ["--help", "-h", "--list", "--test"];
+/// With these, criterion saves no estimates.
+const ONLY_SHOW: [&str; 6] = ["--help", "-h", "--list", "--test", "--load-baseline", "--profile-time"];
+
+/// Removes each benchmark's latest estimates, so that they cannot pass for those of this run. Criterion
+/// has saved a copy as a baseline, which stays for `--baseline`.
+fn remove_latest(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.ends_with("new") && path.join("benchmark.json").exists() {
+            fs::remove_dir_all(path)?;
+        } else if path.is_dir() {
+            remove_latest(&path)?;
+        }
+    }
+    Ok(())
+}
 
 fn criterion(echobench: Echobench, arguments: &[&OsString]) -> io::Result<ExitStatus> {
-    // An earlier run's estimates must not pass for this one's.
     let estimates = workspace().join(ESTIMATES);
     if estimates.exists() {
-        fs::remove_dir_all(&estimates)?;
+        remove_latest(&estimates)?;
     }
     let mut command = cargo(&["bench", "--package", "echobench-benches", "--bench", "suite"]);
     command.args(echobench.lapack.then_some("--features=echobench-numerics/lapack"));
@@ -32,7 +46,10 @@ pub fn run(echobench: Echobench, arguments: &[OsString]) -> io::Result<ExitStatu
         }
     }
     let status = criterion(echobench, &own)?;
-    if !status.success() || own.iter().any(|argument| ONLY_SHOW.iter().any(|flag| argument == flag)) {
+    let only_shows = |argument: &&OsString| {
+        argument.to_string_lossy().split('=').next().is_some_and(|flag| ONLY_SHOW.contains(&flag))
+    };
+    if !status.success() || own.iter().any(only_shows) {
         return Ok(status);
     }
     echobench.command(&["report-benchmarks"]).arg(workspace().join(ESTIMATES)).args(out).status()
@@ -54,4 +71,21 @@ pub fn publish(echobench: Echobench, arguments: &[OsString]) -> io::Result<ExitS
         status = reproduce.current_dir(workspace()).args(["--benchmarks", ESTIMATES]).status()?;
     }
     Ok(status)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn saved_baselines_outlive_the_latest_estimates() {
+        let home = tempfile::tempdir().unwrap();
+        let benchmark = home.path().join("reader_table/rows/1000");
+        for run in ["new", "base", "before"] {
+            fs::create_dir_all(benchmark.join(run)).unwrap();
+            fs::write(benchmark.join(run).join("benchmark.json"), "{}").unwrap();
+        }
+        remove_latest(home.path()).unwrap();
+        assert_eq!(["new", "base", "before"].map(|run| benchmark.join(run).exists()), [false, true, true]);
+    }
 }

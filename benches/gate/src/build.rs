@@ -37,7 +37,8 @@ impl Workshop {
         let folder = target.join("regress");
         fs::create_dir_all(folder.join("tree"))?;
         let lock = File::create(folder.join("lock"))?;
-        lock.lock()?;
+        // Some cluster file systems have no locks, and the gate must work there too.
+        let _ = lock.lock();
         Ok(Self { root, folder, _lock: lock })
     }
 

@@ -142,7 +142,7 @@ impl Findings {
         entries.collect()
     }
 
-    /// The Bencher Metric Format, whose `latency` is in nanoseconds.
+    /// Version 0 of the Bencher Metric Format, whose `latency` is in nanoseconds.
     pub fn bencher(&self) -> Value {
         let entries = self.head_values().map(|(id, [least, median, most], bytes)| {
             let latency = json!({ "value": median, "lower_value": least, "upper_value": most });

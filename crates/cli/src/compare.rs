@@ -8,10 +8,11 @@ use anyhow::Result;
 use clap::Parser;
 use echobench_compare::{Comparison, DEFAULT_BASELINES, DEFAULT_TASKS, Design, Protocol, Row};
 use echobench_core::folder::{Data, interval, readable};
-use echobench_core::{Error, Seed, Task};
+use echobench_core::{Seed, Task};
 use echobench_tasks::Forecast;
-use echobench_tasks::table::read_channels;
+use echobench_tasks::table::{SignalRequest, file_of};
 
+use crate::reading::SignalOptions;
 use crate::run::{self, Experiment, LongRunOptions, Sources};
 use crate::terminal::{print, print_table};
 
@@ -27,7 +28,7 @@ pub struct Options {
     /// A table of your own to forecast, with time down the rows
     #[arg(long, value_name = "FILE")]
     series: Option<PathBuf>,
-    /// Its columns, by name, number from 1, or range [default: all]
+    /// Its columns, by name, pattern such as *_V, number from 1, or range [default: all but the time]
     #[arg(long, value_name = "C,…", value_delimiter = ',', requires = "series")]
     columns: Vec<String>,
     /// How many steps ahead to forecast it
@@ -46,6 +47,8 @@ pub struct Options {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     #[command(flatten)]
+    reading: SignalOptions,
+    #[command(flatten)]
     run: LongRunOptions,
 }
 
@@ -62,12 +65,18 @@ impl Options {
         }
         let mut tasks = ids.into_iter().map(echobench_tasks::find).collect::<Result<Vec<_>, _>>()?;
         if let Some(path) = &self.series {
-            let values = read_channels(path, &self.columns, "--columns")?.into_series();
+            let options = self.reading.for_file(path, &[path])?;
+            let request = SignalRequest {
+                columns: &self.columns,
+                columns_option: "--columns",
+                ..SignalRequest::new(path, &options)
+            };
+            let signal = request.read()?;
+            self.run.say(signal.summary())?;
             let id = path.file_name().unwrap_or_default().to_string_lossy();
             // The prefix keeps a file that is named like a built-in task apart from it.
             let id = if echobench_tasks::find(&id).is_ok() { format!("file-{id}") } else { id.into_owned() };
-            let task = Forecast::new(&id, "Forecast your own series", "the user", &values, self.horizon);
-            tasks.push(Arc::new(task.map_err(|cause| Error::file(path, cause))?));
+            tasks.push(Arc::new(Forecast::of_signal(&id, signal, self.horizon)?));
         }
         Ok(tasks)
     }
@@ -88,28 +97,38 @@ impl Options {
 
 pub fn run(designs: Vec<Design>, options: Options) -> Result<()> {
     let (built_in, files) = options.baselines()?;
-    let (Options { trials, budget, margin, .. }, tasks) = (&options, options.tasks()?);
+    let own_designs = || designs.iter().chain(&files);
+    own_designs().flat_map(Design::summaries).try_for_each(|summary| options.run.say(summary))?;
+    let Options { trials, budget, margin, .. } = &options;
+    let tasks = options.tasks()?;
     let own_series = tasks.last().filter(|_| options.series.is_some()).cloned();
     let protocol = Protocol { tasks, trials: *trials, budget: *budget, margin: *margin };
     let comparison = Comparison::new(designs.clone(), &built_in, &files, protocol)?;
     let plan = comparison.plan(options.run.seed()?)?;
     let sources = || {
-        let designs = designs.iter().chain(&files).map(Design::definition).collect::<Result<String, _>>()?;
+        let designs = own_designs().map(Design::definition).collect::<Result<String, _>>()?;
         let mut sources = Sources { definition: format!("{budget} {margin}\n{designs}"), ..Sources::default() };
         if let Some(task) = own_series {
             sources.data_sets.insert("--series".into(), task.generate(None, Seed::new(0))?.checksum());
         }
         Ok(sources)
     };
-    let (out, default_out) = (options.out.clone(), "reports/local/compare".into());
-    let experiment = Experiment { plan: &plan, options: &options.run, out, default_out };
+    let series = options.series.as_deref().map(|path| file_of(path).to_owned());
+    let experiment = Experiment {
+        plan: &plan,
+        options: &options.run,
+        out: options.out.clone(),
+        default_out: "reports/local/compare".into(),
+        inputs: own_designs().flat_map(Design::files).cloned().chain(series).collect(),
+    };
     let Some(finished) = experiment.run(sources)? else {
         return Ok(());
     };
     let outcome = comparison.finish(&plan, &finished.outcomes)?;
     finished.close(
         |manifest, folder| run::write_report(&outcome.run, manifest, folder),
-        |folder| print_rows(&outcome.rows).and_then(|()| run::print_report_path(folder)),
+        |_| print_rows(&outcome.rows),
+        || Ok(outcome.ensure_compared()?),
     )
 }
 

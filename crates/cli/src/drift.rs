@@ -31,6 +31,8 @@ pub fn check(old: &Snapshot, new: &Snapshot, tolerance: f64) -> Result<()> {
     let compared = drift.metrics_compared + drift.verdicts_compared;
     ensure!(compared > 0 || !drift.changes.is_empty(), "the older report holds none of these results to compare with");
     if drift.changes.is_empty() {
+        old.ensure_whole()?;
+        new.ensure_whole()?;
         return Ok(print(drift.summary())?);
     }
     let rows = drift.changes.iter().map(|c| [&c.subject, &c.old, &c.new, &c.note].map(String::clone).into());

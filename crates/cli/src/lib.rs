@@ -64,6 +64,8 @@ pub mod drift;
 #[doc(hidden)]
 pub mod manifest;
 #[doc(hidden)]
+pub mod reading;
+#[doc(hidden)]
 pub mod run;
 #[doc(hidden)]
 pub mod terminal;

@@ -6,7 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use echobench::manifest::{COMMIT, VERSION};
-use echobench_runner::write_files;
+use echobench::terminal::print;
+use echobench_runner::{Folder, write_files};
 use walkdir::WalkDir;
 
 const MAX_BYTES: u64 = 10_000_000;
@@ -43,5 +44,7 @@ pub fn has_index(reports: &Path) -> bool {
 }
 
 pub fn write_index(reports: &Path) -> Result<()> {
-    Ok(write_files(reports, &echobench_report::render_index(reports)?)?)
+    let pages = echobench_report::render_index(reports)?;
+    let kept = Folder::claim_any(reports)?.replace(|staging| write_files(staging, &pages))?;
+    Ok(kept.iter().try_for_each(print)?)
 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::figure::Figure;
-use crate::{Error, Profile, Result};
+use crate::{Error, Profile, Result, checksum};
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -214,6 +214,28 @@ impl Manifest {
     pub fn read(folder: &Path) -> Result<Self> {
         read_versioned(&folder.join(MANIFEST))
     }
+
+    /// Refuses those of these result files that are not as their run wrote them.
+    pub fn verify(&self, folder: &Path, names: &[&str]) -> Result<()> {
+        for (name, expected) in self.files.iter().filter(|(name, _)| names.contains(&name.as_str())) {
+            let path = folder.join(name);
+            let bytes = fs::read(&path).map_err(|cause| Error::file(&path, cause))?;
+            if !matches_checksum(&bytes, expected) {
+                let cause = format!(
+                    "it does not match its checksum in {MANIFEST}, so it was cut short or edited; restore it, or run \
+                     the command in {MANIFEST} again"
+                );
+                return Err(Error::file(path, cause));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a file has this SHA-256, as it is or before git gave it the line ends of Windows.
+pub fn matches_checksum(bytes: &[u8], expected: &str) -> bool {
+    let with_unix_line_ends = || str::from_utf8(bytes).map(|text| text.replace("\r\n", "\n"));
+    checksum(bytes) == expected || with_unix_line_ends().is_ok_and(|text| checksum(text.as_bytes()) == expected)
 }
 
 /// A JSON file with a `format_version`, unless that is newer than ours.

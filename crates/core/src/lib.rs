@@ -22,7 +22,8 @@ pub use profile::Profile;
 pub use random::{Rng, Seed};
 pub use reservoir::{BLOCK_STEPS, Ports, Reservoir, ReservoirDesign, advance_in_turn};
 pub use series::{
-    Parts, Sequence, Series, SeriesView, SeriesViewMut, checksum, ensure_bounded, largest, linspace, logspace,
+    Parts, Sequence, Series, SeriesView, SeriesViewMut, bridge_missing, checksum, ensure_bounded, largest, linspace,
+    logspace, runs_where,
 };
 pub use settings::Settings;
 pub use task::{Metric, Problem, Scores, Split, Task, TaskInfo};

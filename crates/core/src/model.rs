@@ -1,6 +1,10 @@
+use std::borrow::Cow;
+
 use serde::Serialize;
 
-use crate::{Parameter, Parts, Result, Seed, Sequence, Series, SeriesView, SeriesViewMut, Settings, ensure};
+use crate::{
+    Parameter, Parts, Result, Seed, Sequence, Series, SeriesView, SeriesViewMut, Settings, bridge_missing, ensure,
+};
 
 /// How a task's inputs relate to its targets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +28,7 @@ pub enum Objective {
 /// All that a model may see of a task.
 #[derive(Clone, Debug)]
 pub struct Training {
-    /// The model's state is reset before each.
+    /// The model's state is reset before each. A step whose targets are all NaN is run but not fitted.
     pub sequences: Vec<Sequence>,
     /// Steps at the start of each sequence that are run but not fitted.
     pub washout: usize,
@@ -46,9 +50,25 @@ impl Training {
         self.sequences.first().map_or(0, |sequence| sequence.targets.ncols())
     }
 
-    /// The steps that remain after each sequence's washout.
+    /// The steps with targets that remain after each sequence's washout.
     pub fn fitted_steps(&self) -> usize {
-        self.sequences.iter().map(|sequence| sequence.steps().saturating_sub(self.washout)).sum()
+        self.sequences.iter().flat_map(|sequence| sequence.runs_with_targets(self.washout)).map(|run| run.len()).sum()
+    }
+
+    /// The same fitted steps without a missing target among them. Each run of steps with targets becomes a
+    /// sequence, which washes out on the steps before it. There, a missing target repeats the last one.
+    pub fn without_missing_targets(&self) -> Cow<'_, Self> {
+        if !self.sequences.iter().any(|sequence| sequence.targets.column(0).iter().any(|target| target.is_nan())) {
+            return Cow::Borrowed(self);
+        }
+        let mut sequences = Vec::new();
+        for sequence in &self.sequences {
+            let mut bridged = sequence.clone();
+            bridge_missing(bridged.targets.view_mut());
+            let runs = sequence.runs_with_targets(self.washout);
+            sequences.extend(runs.into_iter().map(|run| bridged.slice(run.start - self.washout..run.end)));
+        }
+        Cow::Owned(Self { sequences, ..*self })
     }
 
     /// Names the first sequence whose shape or values cannot be fitted.
@@ -72,11 +92,16 @@ impl Training {
                 "sequence {number} has {steps} steps, which leaves none after the washout of {}",
                 self.washout
             );
+            let is_usable = |targets: ndarray::ArrayView1<f64>| {
+                targets.iter().all(|target| target.is_finite()) || targets.iter().all(|target| target.is_nan())
+            };
             ensure!(
-                sequence.inputs.iter().chain(&sequence.targets).all(|value| value.is_finite()),
+                sequence.inputs.iter().all(|input| input.is_finite())
+                    && sequence.targets.rows().into_iter().all(is_usable),
                 "sequence {number} holds a value that is not a finite number"
             );
         }
+        ensure!(self.fitted_steps() > 0, "no step after the washout has a target");
         Ok(())
     }
 }
@@ -98,6 +123,12 @@ pub trait Model: Send + Sync {
     /// Fits checked data with resolved settings. Callers use [`Model::fit`].
     fn fit_checked(&self, training: &Training, settings: &Settings, seed: Seed) -> Result<Box<dyn Predictor>>;
 
+    /// Whether [`Model::fit_checked`] leaves out steps whose targets are NaN. If not, it is given
+    /// [`Training::without_missing_targets`], which takes longer where many are missing.
+    fn skips_missing_targets(&self, _settings: &Settings) -> bool {
+        false
+    }
+
     /// Roughly what a fit and its validation take on a built-in task, as a guide to scheduling.
     fn typical_seconds(&self, _settings: &Settings) -> f64 {
         0.13
@@ -112,7 +143,12 @@ pub trait Model: Send + Sync {
     fn fit(&self, training: &Training, settings: &Settings, seed: Seed) -> Result<Box<dyn Predictor>> {
         training.check()?;
         let settings = settings.resolve(&self.info().parameters)?;
-        let mut predictor = self.fit_checked(training, &settings, seed)?;
+        let training = if self.skips_missing_targets(&settings) {
+            Cow::Borrowed(training)
+        } else {
+            training.without_missing_targets()
+        };
+        let mut predictor = self.fit_checked(&training, &settings, seed)?;
         predictor.reset()?;
         Ok(predictor)
     }

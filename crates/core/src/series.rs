@@ -32,11 +32,42 @@ impl Sequence {
         }
     }
 
+    /// The runs of steps from `first` on that have targets. NaN marks a step without them.
+    pub fn runs_with_targets(&self, first: usize) -> Vec<Range<usize>> {
+        runs_where(first..self.steps(), |step| !self.targets[[step, 0]].is_nan())
+    }
+
     /// SHA-256 of the inputs and then the targets, row by row, as little-endian doubles.
     pub fn checksum(&self) -> String {
         let values = self.inputs.iter().chain(&self.targets);
         checksum(&values.flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>())
     }
+}
+
+/// Replaces each NaN with the last value before it, or at the start with the first after it.
+pub fn bridge_missing(mut values: SeriesViewMut) {
+    let first_reading = |column: ndarray::ArrayView1<f64>| column.iter().copied().find(|value| !value.is_nan());
+    let mut last: Vec<_> = values.columns().into_iter().map(|column| first_reading(column).unwrap_or(0.0)).collect();
+    for row in values.rows_mut() {
+        for (value, last) in row.into_iter().zip(&mut last) {
+            if value.is_nan() {
+                *value = *last;
+            }
+            *last = *value;
+        }
+    }
+}
+
+/// The longest ranges within `steps` at each step of which `holds` is true.
+pub fn runs_where(steps: Range<usize>, holds: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for step in steps.filter(|step| holds(*step)) {
+        match runs.last_mut() {
+            Some(run) if run.end == step => run.end += 1,
+            _ => runs.push(step..step + 1),
+        }
+    }
+    runs
 }
 
 /// SHA-256 in hexadecimal.

@@ -10,7 +10,7 @@ use minijinja::context;
 
 use crate::benchmarks::{self, Timing};
 use crate::tables::{self, Row, Tables};
-use crate::{Files, figure, page};
+use crate::{DRAWN_FROM, Files, figure, page};
 
 pub const INDEX_TITLE: &str = "Published reports";
 
@@ -34,6 +34,7 @@ fn read(reports: &Path) -> Result<Vec<Version>> {
         let folder = entry.path();
         let manifest = folder.join(MANIFEST).exists().then(|| Manifest::read(&folder)).transpose()?;
         if let Some(manifest) = manifest.filter(|manifest| entry.file_name() == manifest.version.as_str()) {
+            manifest.verify(&folder, &DRAWN_FROM)?;
             let columns = ["claim", "published", "measured", "verdict", "data"];
             let claims = tables::read(&folder.join(CLAIMS), &columns, tables::rows)?;
             let effort = Tables::read(&folder, &manifest)?.effort;

@@ -37,6 +37,8 @@ pub struct Case {
     pub cost: Cost,
     /// The starts of the names of its metrics that magnify rounding errors.
     pub sensitive: &'static [&'static str],
+    /// Whether it runs code whose changes the plan's identity would not show, such as a program's imports.
+    pub opaque: bool,
     pub(crate) measure: Box<Measure>,
 }
 
@@ -56,6 +58,7 @@ impl Case {
             data: Data::Published,
             cost: Cost { seconds: 0.003, mebibytes: 8.0 },
             sensitive: &[],
+            opaque: false,
             measure: Box::new(measure),
         }
     }
@@ -74,6 +77,10 @@ impl Case {
     /// [`Self::sensitive`] for only the metrics whose names start so.
     pub fn sensitive_in(self, sensitive: &'static [&'static str]) -> Self {
         Self { sensitive, ..self }
+    }
+
+    pub fn opaque(self, opaque: bool) -> Self {
+        Self { opaque, ..self }
     }
 
     pub fn stand_in(self, stand_in: bool) -> Self {

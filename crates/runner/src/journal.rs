@@ -54,26 +54,44 @@ impl Journal {
         let mut progress = Progress::default();
         let mut open = || -> io::Result<File> {
             fs::create_dir_all(&folder)?;
-            let mut file = File::options().read(true).append(true).create(true).open(folder.join("journal"))?;
+            let path = folder.join("journal");
+            // Windows denies `set_len` on a file that is open for appending, so that is opened afterwards.
+            let mut file = File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes)?;
             let mut rest = bytes.as_slice();
             while let Some((number, machine, outcome)) = frames::decode(&mut rest) {
-                progress.outcomes.insert(number, outcome);
+                match outcome {
+                    Some(outcome) => progress.outcomes.insert(number, outcome),
+                    None => progress.outcomes.remove(&number),
+                };
                 progress.machines.insert(machine);
             }
             // What a kill or a full disk tore would hide every later entry.
-            file.set_len((bytes.len() - rest.len()) as u64)?;
-            Ok(file)
+            if !rest.is_empty() {
+                file.set_len((bytes.len() - rest.len()) as u64)?;
+            }
+            File::options().append(true).open(path)
         };
         let file = Mutex::new(open().map_err(|cause| Error::file(&folder, cause))?);
         Ok((Self { folder, file, machine, checkpoint_interval, fault: Arc::default() }, progress))
     }
 
+    /// Withdraws these trials, so that no later run takes them for finished.
+    pub fn forget(&self, numbers: &[usize]) -> Result<()> {
+        let entries = numbers.iter().flat_map(|number| frames::encode(&(number, &self.machine, None::<Outcome>)));
+        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        file.write_all(&entries.collect::<Vec<_>>()).map_err(|cause| Error::file(&self.folder, cause))
+    }
+
     /// Call this once the results are safe elsewhere.
     pub fn discard(self) -> Result<()> {
         drop(self.file);
-        fs::remove_dir_all(&self.folder).map_err(|cause| Error::file(&self.folder, cause))
+        match fs::remove_dir_all(&self.folder) {
+            // Where there are no locks, a second run of the same plan may have ended first.
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::file(&self.folder, cause)),
+            _ => Ok(()),
+        }
     }
 
     pub(crate) fn slot(&self, job: &Job) -> Slot {
@@ -85,7 +103,7 @@ impl Journal {
         if outcome.status == Status::Failed {
             return;
         }
-        let entry = frames::encode(&(job.number, &self.machine, outcome));
+        let entry = frames::encode(&(job.number, &self.machine, Some(outcome)));
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         let long = outcome.total_seconds >= SYNC_SECONDS;
         match file.write_all(&entry).and_then(|()| if long { file.sync_data() } else { Ok(()) }) {

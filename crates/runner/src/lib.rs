@@ -23,7 +23,7 @@ pub mod tuning;
 pub use case::{Case, Cost, Trial};
 pub use claim::{Band, Claim};
 pub use execute::execute;
-pub use folder::{Folder, write_files};
+pub use folder::{Folder, Keep, Kept, write_files};
 pub use journal::{Journal, Machine, Progress};
 pub use output::{Run, to_csv};
 pub use plan::{Job, Plan};

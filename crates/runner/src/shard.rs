@@ -17,7 +17,7 @@ use crate::{Job, Progress, frames, write_files};
 
 /// A [`Description`].
 pub const DESCRIPTION: &str = "shard.json";
-const OUTCOMES: &str = "outcomes.bin";
+pub(crate) const OUTCOMES: &str = "outcomes.bin";
 /// The copy of the program that a job array runs, beside the folders of its shards.
 pub const ARRAY_PROGRAM: &str = "shards/echobench";
 pub const MAX_SHARDS: usize = 10_000;

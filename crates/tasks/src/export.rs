@@ -1,12 +1,12 @@
 //! A task's data as a file.
 
 use std::error::Error as StdError;
-use std::fs::File;
-use std::io::BufWriter;
 use std::path::Path;
 
 use echobench_core::{Error, Result, Sequence};
 use ndarray_npy::NpzWriter;
+
+use crate::files::{WholeFile, write_whole};
 
 type Written = std::result::Result<(), Box<dyn StdError>>;
 
@@ -28,16 +28,14 @@ impl Format {
     }
 
     pub fn write(self, sequence: &Sequence, path: &Path) -> Result<()> {
-        let file = File::create(path).map_err(|cause| Error::file(path, cause))?;
-        match self {
+        write_whole(path, |file| match self {
             Self::Csv => write_csv(sequence, file),
             Self::Npz => write_npz(sequence, file),
-        }
-        .map_err(|cause| Error::file(path, cause))
+        })
     }
 }
 
-fn write_csv(sequence: &Sequence, file: File) -> Written {
+fn write_csv(sequence: &Sequence, file: &mut WholeFile) -> Written {
     let names = |name: &'static str, count: usize| {
         (0..count).map(move |index| if count == 1 { name.to_owned() } else { format!("{name}_{index}") })
     };
@@ -52,10 +50,10 @@ fn write_csv(sequence: &Sequence, file: File) -> Written {
     Ok(writer.flush()?)
 }
 
-fn write_npz(sequence: &Sequence, file: File) -> Written {
-    let mut writer = NpzWriter::new(BufWriter::new(file));
+fn write_npz(sequence: &Sequence, file: &mut WholeFile) -> Written {
+    let mut writer = NpzWriter::new(file);
     writer.add_array("input", &sequence.inputs)?;
     writer.add_array("target", &sequence.targets)?;
-    writer.finish()?.into_inner()?;
+    writer.finish()?;
     Ok(())
 }

@@ -1,9 +1,10 @@
 //! Users' files and folders.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
 use echobench_core::{Error, Result};
 use sha2::{Digest, Sha256};
 use walkdir::{DirEntry, WalkDir};
@@ -42,4 +43,21 @@ pub fn checksum(path: &Path) -> Result<String> {
     let line =
         |file: &PathBuf| Ok(format!("{} {}\n", of_file(file)?, file.strip_prefix(path).unwrap_or(file).display()));
     Ok(echobench_core::checksum(below(path)?.iter().map(line).collect::<Result<String>>()?.as_bytes()))
+}
+
+/// What [`write_whole`] lets its caller write to.
+pub type WholeFile = BufWriter<AtomicWriteFile>;
+
+/// Writes a file whole or not at all: if anything fails, an earlier file of that name stays as it was.
+pub fn write_whole(
+    path: &Path,
+    write: impl FnOnce(&mut WholeFile) -> Result<(), Box<dyn std::error::Error>>,
+) -> Result<()> {
+    let attempt = || -> Result<(), Box<dyn std::error::Error>> {
+        // A link is followed, and not replaced.
+        let mut file = BufWriter::new(AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?);
+        write(&mut file)?;
+        Ok(file.into_inner().map_err(io::IntoInnerError::into_error)?.commit()?)
+    };
+    attempt().map_err(|cause| Error::file(path, cause))
 }

@@ -23,6 +23,14 @@ pub fn regression(outputs: SeriesView, targets: SeriesView) -> Scores {
     squared_errors(mse(outputs, targets), variance(targets))
 }
 
+/// [`regression`] with `nrmse` and `nmse` as means over the channels, so that none can hide another.
+pub fn regression_by_channel(outputs: SeriesView, targets: SeriesView) -> Scores {
+    let channels = outputs.axis_chunks_iter(Axis(1), 1).zip(targets.axis_chunks_iter(Axis(1), 1));
+    let scores: Vec<_> = channels.map(|(outputs, targets)| regression(outputs, targets)).collect();
+    let mean = |place: usize| scores.iter().map(|scores| scores[place].1).sum::<f64>() / scores.len() as f64;
+    scores[0].iter().enumerate().map(|(place, (name, _))| (*name, mean(place))).collect()
+}
+
 /// Each channel's squared correlation; 0 where either side is constant.
 pub fn squared_correlations(outputs: SeriesView, targets: SeriesView) -> Array1<f64> {
     let mean = |series: SeriesView| series.sum_axis(Axis(0)) / series.nrows() as f64;

@@ -1,6 +1,8 @@
+use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use echobench_tasks::files::write_whole;
 use echobench_tasks::phonemes::Listing;
 
 use crate::terminal::print;
@@ -27,6 +29,6 @@ pub fn run(Arguments { voice, out }: Arguments) -> Result<()> {
     let corpus = Listing::find(&voice)?.thinned(UTTERANCES).load()?;
     let (bytes, count) = (corpus.to_archive()?, corpus.utterances.len());
     ensure!(bytes.len() <= MAX_BYTES, "the features take {} bytes; at most {MAX_BYTES} may be embedded", bytes.len());
-    std::fs::write(&out, &bytes).with_context(|| format!("cannot write {}", out.display()))?;
+    write_whole(&out, |file| Ok(file.write_all(&bytes)?))?;
     Ok(print(format_args!("Wrote {count} utterances in {} bytes to {}", bytes.len(), out.display()))?)
 }

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
+use echobench::reading::TableOptions;
 use echobench_core::folder::readable;
 use echobench_core::{Seed, Series};
 use echobench_measures::exact::{ContinuousMemory, MAX_LAGS, discrete_memory};
@@ -8,7 +9,7 @@ use echobench_measures::sampled::{MemoryMeter, WhiteNoise};
 use echobench_models::reservoirs::Network;
 use echobench_numerics::Activation;
 use echobench_numerics::matvec::Operator;
-use echobench_tasks::table::read_table;
+use echobench_tasks::table::read_with;
 use ndarray::Axis;
 use serde::Serialize;
 
@@ -20,7 +21,7 @@ const CONTINUOUS_LAGS: usize = 41;
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Arguments {
-    /// W, as CSV, TSV, text or NPY; row i holds the weights into unit i
+    /// W, as CSV, TSV, text, NPY, NPZ or MAT; row i holds the weights into unit i
     #[arg(long, value_name = "FILE")]
     weights: PathBuf,
     /// V, with a row for each unit and a column for each input
@@ -47,6 +48,8 @@ pub struct Arguments {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    reading: TableOptions,
 }
 
 /// With several inputs, `memory_function` is their mean and `capacity` their sum.
@@ -62,6 +65,8 @@ struct Memory {
     inputs: Vec<Input>,
     #[serde(skip_serializing_if = "Option::is_none")]
     simulated: Option<Simulated>,
+    /// A line for each table that was read.
+    read: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -83,10 +88,15 @@ pub fn run(arguments: Arguments) -> Result<()> {
     if let Some(lag) = arguments.lags.iter().find(|lag| !(lag.is_finite() && **lag >= 0.0)) {
         bail!("--lags has {lag}; a lag is a number of at least 0");
     }
-    let weights = read_table(&arguments.weights)?.into_square()?;
-    let input_weights = read_table(&arguments.input_weights)?.into_rows(weights.nrows(), "one for each unit")?;
+    let files = [arguments.weights.as_path(), &arguments.input_weights];
+    let read = |path| anyhow::Ok(read_with(path, &[] as &[&str], &arguments.reading.for_file(path, &files)?)?);
+    let weights = read(files[0])?;
+    let input_weights = read(files[1])?;
+    let summaries = vec![weights.summary(), input_weights.summary()];
+    let weights = weights.into_square()?;
+    let input_weights = input_weights.into_rows(weights.nrows(), "one for each unit")?;
     let measure = if arguments.continuous { continuous } else { discrete };
-    let memory = measure(&arguments, &weights, &input_weights)?;
+    let memory = Memory { read: summaries, ..measure(&arguments, &weights, &input_weights)? };
     if arguments.json { Ok(print_json(&memory)?) } else { show(&memory) }
 }
 
@@ -132,6 +142,7 @@ fn discrete(arguments: &Arguments, weights: &Series, input_weights: &Series) -> 
             .map(|steps| simulate(arguments, network()?, steps as usize, &lags))
             .transpose()?,
         lags: lags.into_iter().map(Into::into).collect(),
+        read: Vec::new(),
     })
 }
 
@@ -161,6 +172,7 @@ fn simulate(arguments: &Arguments, mut network: Network, steps: usize, lags: &[u
 }
 
 fn show(memory: &Memory) -> Result<()> {
+    memory.read.iter().try_for_each(print)?;
     let mut columns = vec![(if memory.inputs.is_empty() { "m" } else { "mean m" }.to_owned(), &memory.memory_function)];
     columns.extend(memory.simulated.iter().map(|simulated| ("simulated".to_owned(), &simulated.memory_function)));
     let header: Vec<_> = ["lag"].into_iter().chain(columns.iter().map(|column| column.0.as_str())).collect();

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use echobench::run::print_report_path;
 use echobench_core::folder::{MANIFEST, Manifest};
 use echobench_runner::{Folder, write_files};
 
@@ -16,9 +17,9 @@ pub struct Arguments {
 pub fn run(Arguments { folder: path }: Arguments) -> Result<()> {
     if !path.join(MANIFEST).exists() && publish::has_index(&path) {
         publish::write_index(&path)?;
-    } else {
-        Manifest::read(&path)?;
-        Folder::claim(&path)?.replace(|staging| write_files(staging, &echobench_report::render(&path)?))?;
+        return print_report_path(&path, &[]);
     }
-    echobench::run::print_report_path(&path)
+    Manifest::read(&path)?;
+    let kept = Folder::claim(&path)?.replace(|staging| write_files(staging, &echobench_report::render(&path)?))?;
+    print_report_path(&path, &kept)
 }

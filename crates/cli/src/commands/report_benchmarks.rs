@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use echobench::manifest::{self, VERSION};
 use echobench::run;
 use echobench_core::folder::{BENCHMARKS, TimingRow, inert, read_json};
-use echobench_runner::{Context, Folder, Plan, Run};
+use echobench_runner::{Context, Plan, Run};
 use serde::Deserialize;
 use walkdir::WalkDir;
 
@@ -69,8 +69,8 @@ pub fn read(criterion: &Path) -> Result<Vec<TimingRow>> {
 
 pub fn run(Arguments { criterion, out }: Arguments) -> Result<()> {
     let run = Run { timings: read(&criterion)?, ..Run::default() };
-    let folder = Folder::claim(&out.unwrap_or_else(|| format!("reports/local/{VERSION}-bench").into()))?;
+    let folder = run::claim_folder(out.as_deref(), format!("reports/local/{VERSION}-bench").as_ref(), Vec::new())?;
     let manifest = manifest::describe(&Plan::new(Vec::new(), Context::default())?);
-    folder.replace(|staging| run::write_report(&run, manifest, staging))?;
-    run::print_report_path(folder.path())
+    let kept = folder.replace(|staging| run::write_report(&run, manifest, staging))?;
+    run::print_report_path(folder.path(), &kept)
 }

@@ -79,6 +79,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         options: &options,
         out,
         default_out: format!("reports/local/{VERSION}-{profile}").into(),
+        inputs: plan.context.data.values().cloned().collect(),
     };
     let sources = || {
         let checksum = |(name, path): (&String, &PathBuf)| Ok((format!("--data {name}"), files::checksum(path)?));
@@ -98,11 +99,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
         run::write_report(&run, manifest, folder)?;
         if publish { publish::ensure_small(folder) } else { Ok(()) }
     };
-    finished.close(write, |folder| {
+    let show = |folder: &Path| {
         folder.parent().filter(|_| publish).map(publish::write_index).transpose()?;
-        print_verdicts(&run.claims)?;
-        run::print_report_path(folder)
-    })
+        print_verdicts(&run.claims)
+    };
+    finished.close(write, show, || Ok(()))
 }
 
 fn print_verdicts(claims: &[ClaimRow]) -> Result<()> {

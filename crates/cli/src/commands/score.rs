@@ -1,12 +1,14 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use echobench::manifest;
+use echobench::reading::SignalOptions;
 use echobench::run::{self, RunOptions};
-use echobench_compare::score::{Alignment, Columns, Measures, Recording, Scoring};
-use echobench_runner::{Folder, Results, Run};
+use echobench_compare::score::{Alignment, Measures, Recording, Scoring};
+use echobench_runner::{Results, Run};
+use echobench_tasks::table::{SignalRequest, file_of};
 
-use crate::terminal::{print_json, print_table};
+use crate::terminal::{print, print_json, print_table};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,7 +24,7 @@ pub struct Arguments {
     /// The input's column, by name or number from 1 [default: `input`, or the only one]
     #[arg(long, value_name = "C")]
     input_column: Option<String>,
-    /// The states' columns, by name, number or range such as 2-101 [default: all]
+    /// The states' columns, by name, pattern such as *_V, number, or range such as 2-101 [default: all but the time]
     #[arg(long, value_name = "C,…", value_delimiter = ',')]
     state_columns: Vec<String>,
     /// The target's columns [default: `target`, or all]
@@ -48,36 +50,52 @@ pub struct Arguments {
     json: bool,
     #[command(flatten)]
     options: RunOptions,
-    /// The report folder
-    #[arg(long, value_name = "DIR", default_value = "reports/local/score")]
-    out: PathBuf,
+    /// The report folder [default: reports/local/score]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    reading: SignalOptions,
 }
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { offset, samples_per_symbol, washout, lags, degree, ref options, .. } = arguments;
+    let tables: Vec<&Path> =
+        [&arguments.input, &arguments.states].into_iter().chain(&arguments.target).map(PathBuf::as_path).collect();
+    let reading = tables.iter().map(|path| arguments.reading.for_file(path, &tables)).collect::<Result<Vec<_>>>()?;
+    let request = |table: usize, columns, usual_column, columns_option| SignalRequest {
+        path: tables[table],
+        columns,
+        usual_column,
+        columns_option,
+        options: &reading[table],
+    };
     let recording = Recording::read(
-        Columns { path: &arguments.input, names: arguments.input_column.as_slice() },
-        Columns { path: &arguments.states, names: &arguments.state_columns },
-        arguments.target.as_deref().map(|path| Columns { path, names: &arguments.target_columns }),
+        request(0, arguments.input_column.as_slice(), Some("input"), "--input-column"),
+        request(1, &arguments.state_columns, None, "--state-columns"),
+        arguments.target.is_some().then(|| request(2, &arguments.target_columns, Some("target"), "--target-columns")),
         Alignment { offset, samples_per_symbol },
     )?;
+    // The JSON object holds these lines, and must be all that is printed.
+    recording.summaries.iter().filter(|_| !arguments.json).try_for_each(print)?;
     let scoring = Scoring::new(recording, Measures { lags, degree, washout })?;
     let plan = scoring.plan(options.seed.unwrap_or(0))?;
     let jobs = plan.jobs();
     if options.dry_run {
         return run::estimate::print_by_study(&jobs, options.limits());
     }
-    let folder = Folder::claim(&arguments.out)?;
+    let inputs = tables.iter().map(|path| file_of(path).to_owned()).collect();
+    let folder = run::claim_folder(arguments.out.as_deref(), "reports/local/score".as_ref(), inputs)?;
     let outcomes = run::run_trials(&jobs, options.limits(), None)?;
     let (run, results) = (Run::conclude(&plan, &outcomes), Results::new(&plan.studies[0].1, &outcomes));
-    folder.replace(|staging| run::write_report(&run, manifest::describe(&plan), staging))?;
+    let kept = folder.replace(|staging| run::write_report(&run, manifest::describe(&plan), staging))?;
     run::ensure_no_failure(&jobs, &outcomes)?;
     let summary = scoring.summary(&results);
     summary.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
     if arguments.json {
+        kept.iter().for_each(|kept| eprintln!("{kept}"));
         return Ok(print_json(&summary)?);
     }
     let table = scoring.table(&results);
     print_table(&table.header.iter().map(String::as_str).collect::<Vec<_>>(), table.rows)?;
-    run::print_report_path(folder.path())
+    run::print_report_path(folder.path(), &kept)
 }

@@ -12,7 +12,7 @@ use echobench_runner::shard::{self, Description, Identity, Merged, Shard};
 use echobench_runner::{Folder, Job, Journal, Outcome, Plan, Progress};
 
 use super::options::{LongRunOptions, without};
-use super::{ensure_no_failure, estimate, run_trials, slurm};
+use super::{claim_folder, ensure_no_failure, estimate, print_report_path, run_trials, slurm};
 use crate::terminal::print;
 use crate::{drift, manifest};
 
@@ -30,6 +30,8 @@ pub struct Experiment<'a> {
     pub options: &'a LongRunOptions,
     pub out: Option<PathBuf>,
     pub default_out: PathBuf,
+    /// The files that the run reads, which its report must not replace.
+    pub inputs: Vec<PathBuf>,
 }
 
 /// Every trial has ended, and the report is yet to be written.
@@ -50,9 +52,9 @@ impl<'a> Experiment<'a> {
         let (all, out) = (plan.jobs(), self.out()?);
         let jobs = options.shard.map_or(all.clone(), |own| shard::split(&all, own.count).swap_remove(own.number - 1));
         match (options.run.dry_run, options.slurm) {
-            (true, Some(count)) => estimate::print_by_shard(&jobs, count.into(), options.run.limits())?,
+            (true, Some(count)) => estimate::print_by_shard(&jobs, count.into(), options.run.job_limits())?,
             (true, None) => estimate::print_by_study(&jobs, options.run.limits())?,
-            (false, Some(count)) => slurm::submit(options, count, &out)?,
+            (false, Some(count)) => slurm::submit(options, count, &out, self.out.is_some())?,
             (false, None) => return self.run_here(jobs, &out, sources()?),
         }
         Ok(None)
@@ -82,14 +84,15 @@ impl<'a> Experiment<'a> {
             data: checksum(format!("{:?}", sources.data_sets).as_bytes()),
             seed: plan.context.seed,
         };
+        let claim = || claim_folder(self.out.as_deref(), out, self.inputs.clone());
         if let Some(shard) = options.shard {
-            return self.run_shard(&jobs, shard, identity, &Folder::claim(out)?).map(|()| None);
+            return self.run_shard(&jobs, shard, identity, &claim()?).map(|()| None);
         }
         let check = options.check.as_deref().map(Snapshot::read).transpose()?.map(|old| (old, options.tolerance));
         let merged = (!options.from_shards.is_empty()).then(|| Merged::read(&options.from_shards)).transpose()?;
         let arguments = merged.as_ref().map_or_else(manifest::arguments, |merged| merged.description.arguments.clone());
         let merged = merged.map(|merged| merged.into_progress(&identity)).transpose()?;
-        let folder = Folder::claim(out)?;
+        let folder = claim()?;
         let (progress, journal) = match merged {
             Some(progress) => (progress, None),
             None => self.resume(&jobs, &folder, &identity.key(), Progress::default()).map(|(p, j)| (p, Some(j)))?,
@@ -120,7 +123,8 @@ impl<'a> Experiment<'a> {
         let arguments = without(&manifest::arguments(), &["--shard", "--out"]);
         let directory = std::env::current_dir()?;
         let description = Description { format_version: FORMAT_VERSION, shard, identity, arguments, directory };
-        folder.replace(|staging| description.write(staging, &progress))?;
+        let kept = folder.replace(|staging| description.write(staging, &progress))?;
+        kept.iter().try_for_each(print)?;
         let outcomes: Vec<_> = progress.outcomes.into_values().collect();
         // A trial that failed may go on from its checkpoint.
         ensure_no_failure(jobs, &outcomes)?;
@@ -137,6 +141,17 @@ impl<'a> Experiment<'a> {
         let interval = Duration::from_secs(self.options.checkpoint_every);
         let (journal, journalled) = Journal::open(path, machine.clone(), interval)?;
         progress.absorb(journalled);
+        let is_doubtful = |job: &&Job| job.case.opaque && !self.options.assume_unchanged;
+        let doubtful = jobs.iter().filter(is_doubtful).map(|job| job.number);
+        let forgotten: Vec<_> = doubtful.filter(|number| progress.outcomes.remove(number).is_some()).collect();
+        if !forgotten.is_empty() {
+            journal.forget(&forgotten)?;
+            eprintln!(
+                "Running {} finished trials again, since the code that a design loads may have changed. \
+                 --assume-unchanged would have kept them.",
+                forgotten.len()
+            );
+        }
         let left: Vec<_> = jobs.iter().filter(|job| !progress.outcomes.contains_key(&job.number)).copied().collect();
         if left.len() < jobs.len() {
             eprintln!("Resuming: {} of {} trials are done.", jobs.len() - left.len(), jobs.len());
@@ -158,21 +173,23 @@ impl<'a> Experiment<'a> {
 
 impl Finished<'_> {
     /// Replaces the folder's report with what `write` makes in an empty folder, and lets `show` print
-    /// it. Then a failed trial, or else drift, is an error.
+    /// it. Then a failed trial, or else what `ensure_sound` finds, or else drift, is an error.
     pub fn close(
         self,
         write: impl FnOnce(Manifest, &Path) -> Result<()>,
         show: impl FnOnce(&Path) -> Result<()>,
+        ensure_sound: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         let Self { outcomes, manifest, jobs, journal, folder, check } = self;
-        folder
+        let kept = folder
             .replace(|staging| write(manifest, staging))
             .context("cannot write the report; finished trials are kept")?;
         let failures = ensure_no_failure(&jobs, &outcomes);
         // After a failure the journal stays, so that the same command repeats only what failed.
         journal.filter(|_| failures.is_ok()).map(Journal::discard).transpose()?;
-        let shown = show(folder.path());
+        let shown = show(folder.path()).and_then(|()| print_report_path(folder.path(), &kept));
         failures?;
+        ensure_sound()?;
         if let Some((mut old, tolerance)) = check {
             old.keep_studies(|study| jobs.iter().any(|job| job.study == study));
             drift::check(&old, &Snapshot::read(folder.path())?, tolerance)?;

@@ -3,14 +3,15 @@
 pub mod estimate;
 mod experiment;
 mod options;
+mod resources;
 mod slurm;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use echobench_core::folder::{Manifest, Status};
-use echobench_runner::{Job, Journal, Limits, Outcome, Run, execute};
+use echobench_runner::{Folder, Job, Journal, Keep, Kept, Limits, Outcome, Run, execute};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::terminal;
@@ -40,9 +41,21 @@ pub fn write_report(run: &Run, manifest: Manifest, folder: &Path) -> Result<()> 
     Ok(())
 }
 
-pub fn print_report_path(folder: &Path) -> Result<()> {
+/// Claims the folder that the user chose, or else the default one, in which no other run is lost.
+pub fn claim_folder(chosen: Option<&Path>, default: &Path, inputs: Vec<PathBuf>) -> Result<Folder> {
+    Ok(Folder::claim(chosen.unwrap_or(default))?.keeping(Keep { other_runs: chosen.is_none(), inputs }))
+}
+
+/// Says what was kept, and where the report is.
+pub fn print_report_path(folder: &Path, kept: &[Kept]) -> Result<()> {
+    kept.iter().try_for_each(terminal::print)?;
+    let usual = folder.join("index.html");
+    let beside = kept.iter().find_map(|kept| match kept {
+        Kept::Beside { own, new } if *own == usual => Some(new),
+        _ => None,
+    });
     Ok(terminal::print(match cfg!(feature = "report") {
-        true => format!("Report: {}", folder.join("index.html").display()),
+        true => format!("Report: {}", beside.unwrap_or(&usual).display()),
         false => format!("Results: {0} (draw them with `echobench report {0}`)", folder.display()),
     })?)
 }

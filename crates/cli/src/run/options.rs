@@ -6,13 +6,13 @@ use echobench_core::folder::Manifest;
 use echobench_runner::Limits;
 use echobench_runner::drift::DEFAULT_TOLERANCE;
 use echobench_runner::shard::{MAX_SHARDS, Shard};
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
+use super::resources;
 use crate::drift::parse_tolerance;
+use crate::terminal::print;
 
 /// Estimates are rough, and the results need room too.
 const USABLE_SHARE: f64 = 0.8;
-const MEBIBYTE: f64 = (1 << 20) as f64;
 
 #[derive(clap::Args)]
 pub struct RunOptions {
@@ -44,6 +44,9 @@ pub struct LongRunOptions {
     /// The time between checkpoints of long training
     #[arg(long, value_name = "SECONDS", default_value_t = 60, help_heading = "Long runs")]
     pub(super) checkpoint_every: u64,
+    /// Resume the finished trials of programs and Rust designs too; you vouch that nothing they load has changed
+    #[arg(long, help_heading = "Long runs")]
+    pub(super) assume_unchanged: bool,
     /// Run only part K of N, for `merge` to join
     #[arg(long, value_name = "K/N", group = "split", help_heading = "Long runs")]
     pub(super) shard: Option<Shard>,
@@ -77,22 +80,34 @@ fn mebibytes(text: &str) -> Result<u64> {
     Ok(size.ceil() as u64)
 }
 
-fn free_mebibytes() -> f64 {
-    let system =
-        System::new_with_specifics(RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram()));
-    let container = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    system.available_memory().min(container) as f64 / MEBIBYTE
-}
-
 impl RunOptions {
+    /// What a run in this process may use.
     pub fn limits(&self) -> Limits {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.limits_or(resources::cores, resources::free_mebibytes)
+    }
+
+    /// What each job of an array may use. `sbatch` grants one core unless it is asked for more, and
+    /// this machine says nothing about the nodes.
+    pub(super) fn job_limits(&self) -> Limits {
+        self.limits_or(|| 1, || f64::INFINITY)
+    }
+
+    fn limits_or(&self, cores: fn() -> usize, free_mebibytes: fn() -> f64) -> Limits {
         let mebibytes = USABLE_SHARE * self.mem.map_or_else(free_mebibytes, |given| given as f64);
         Limits { threads: self.jobs.map_or_else(cores, |jobs| jobs.get().into()), mebibytes }
     }
 }
 
 impl LongRunOptions {
+    /// Prints a line for the user, but not into a job script.
+    pub fn say(&self, line: impl std::fmt::Display) -> Result<()> {
+        if self.print_script {
+            eprintln!("{line}");
+            return Ok(());
+        }
+        Ok(print(line)?)
+    }
+
     /// That of the report to check against.
     pub fn checked_manifest(&self) -> Result<Option<Manifest>> {
         Ok(self.check.as_deref().map(Manifest::read).transpose()?)

@@ -13,6 +13,7 @@ use crate::terminal::print;
 
 /// These say how to submit, and the jobs get their own folders.
 const NOT_FOR_JOBS: [&str; 4] = ["--slurm", "--partition", "--time", "--out"];
+const DEFAULT_MAX_ARRAY_SIZE: u32 = 1001;
 
 /// One word for the shell, whatever the text holds.
 fn word(text: &str) -> Result<String> {
@@ -28,8 +29,17 @@ fn words(texts: &[String]) -> Result<String> {
     Ok(texts.iter().map(|text| word(text)).collect::<Result<Vec<_>>>()?.join(" "))
 }
 
-/// The shell script that submits both jobs.
-fn script(options: &LongRunOptions, count: u16, out: &Path) -> Result<String> {
+/// The most tasks of one array. Slurm's indices must stay below `MaxArraySize`.
+fn longest_array() -> u16 {
+    let configuration = Command::new("scontrol").args(["show", "config"]).output().map(|output| output.stdout);
+    let configuration = String::from_utf8_lossy(configuration.as_deref().unwrap_or_default());
+    let value = configuration.lines().find_map(|line| line.strip_prefix("MaxArraySize")?.split('=').nth(1));
+    let size = value.and_then(|value| value.trim().parse::<u32>().ok()).filter(|size| *size > 1);
+    (size.unwrap_or(DEFAULT_MAX_ARRAY_SIZE) - 1).try_into().unwrap_or(u16::MAX)
+}
+
+/// The shell script that submits the jobs. `is_chosen` says that the user named the folder `out`.
+fn script(options: &LongRunOptions, count: u16, out: &Path, is_chosen: bool) -> Result<String> {
     let out = std::path::absolute(out)?;
     let name = format!("echobench-{:.8}", echobench_core::checksum(out.as_os_str().as_encoded_bytes()));
     let requests = [
@@ -50,7 +60,25 @@ fn script(options: &LongRunOptions, count: u16, out: &Path) -> Result<String> {
     let (program, shards) = (path_word(&out.join(ARRAY_PROGRAM))?, path_word(&out.join("shards"))?);
     // Slurm would read a % in the path as a placeholder.
     let logs = word(&out.join("shards").to_string_lossy().replace('%', "%%"))?;
-    let out = path_word(&out)?;
+    // Without the option, the merge keeps a different run that it finds in the default folder.
+    let out = if is_chosen { format!("--out {}", path_word(&out)?) } else { String::new() };
+    let longest = longest_array();
+    let array = |offset: u16| {
+        let tasks = longest.min(count - offset);
+        let log = if offset == 0 { "%a".to_owned() } else { format!("{offset}+%a") };
+        format!(
+            r#"array=$(sbatch --parsable {requests} --array=1-{tasks} --open-mode=append --output={logs}/{log}-of-{count}.log <<'JOB'
+#!/bin/sh
+cd {directory} || exit
+shard=$(({offset} + SLURM_ARRAY_TASK_ID))
+exec {program} {leading} --shard "$shard/{count}" --out {shards}/"$shard-of-{count}" {trailing}
+JOB
+)
+arrays=${{arrays:+$arrays:}}${{array%%;*}}
+"#
+        )
+    };
+    let arrays: String = (0..count).step_by(longest.into()).map(array).collect();
     Ok(format!(
         r#"#!/bin/sh
 set -eu
@@ -59,26 +87,21 @@ mkdir -p {shards}
 cp {this_program} {program}.new
 mv {program}.new {program}
 
-array=$(sbatch --parsable {requests} --array=1-{count} --open-mode=append --output={logs}/%a-of-{count}.log <<'JOB'
+arrays=
+{arrays}# It runs however the shards end, so that its log names those that are missing.
+merge=$(sbatch --parsable {requests} --dependency="afterany:$arrays,singleton" --output={logs}/merge.log <<'JOB'
 #!/bin/sh
 cd {directory} || exit
-exec {program} {leading} --shard "$SLURM_ARRAY_TASK_ID/{count}" --out {shards}/"$SLURM_ARRAY_TASK_ID-of-{count}" {trailing}
+exec {program} {leading} --from-shards {shards}/*-of-{count} {out} {trailing}
 JOB
 )
-# It runs however the shards end, so that its log names those that are missing.
-merge=$(sbatch --parsable {requests} --dependency="afterany:${{array%%;*}},singleton" --output={logs}/merge.log <<'JOB'
-#!/bin/sh
-cd {directory} || exit
-exec {program} {leading} --from-shards {shards}/*-of-{count} --out {out} {trailing}
-JOB
-)
-echo "Submitted job array $array of {count} shards, and merge job $merge."
+echo "Submitted job array $arrays of {count} shards, and merge job $merge."
 "#
     ))
 }
 
-pub(super) fn submit(options: &LongRunOptions, count: u16, out: &Path) -> Result<()> {
-    let script = script(options, count, out)?;
+pub(super) fn submit(options: &LongRunOptions, count: u16, out: &Path, is_chosen: bool) -> Result<()> {
+    let script = script(options, count, out, is_chosen)?;
     if options.print_script {
         return Ok(print(script.trim_end())?);
     }

@@ -153,3 +153,60 @@ fn mistakes_in_a_design_file_name_the_key_and_the_fix() {
     assert_fails(folder, "compare design.toml --trials 1000000000", 1, "1 to 10000 trials");
     assert_eq!(fs::read_dir(folder).unwrap().count(), 1);
 }
+
+#[test]
+fn a_design_that_is_compared_on_no_task_is_an_error() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    write(folder, "last.toml", "[model]\nkind = 'persistence'\n");
+    let command = "compare last.toml --against linear --trials 2 --budget 1 --out out --tasks narma10,memory";
+    assert_fails(folder, command, 1, "`last` was compared on no task; on narma10, last was skipped");
+    succeed(folder, &format!("{command},sunspots"));
+}
+
+#[test]
+fn every_family_is_fitted_around_missing_readings() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    let reading = |step: i32| if step % 23 == 5 { -999.0 } else { (f64::from(step) / 3.0).sin() };
+    write(folder, "tide.csv", &(0..500).map(|step| format!("{}\n", reading(step))).collect::<String>());
+    write(folder, "small.toml", &format!("{SMALL}output_feedback = true"));
+    let mut families = std::collections::BTreeMap::new();
+    echobench_models::registry()
+        .iter()
+        .for_each(|model| _ = families.entry(model.info().family).or_insert(model.info().id));
+    let against = Vec::from_iter(families.into_values()).join(",");
+    succeed(
+        folder,
+        &format!(
+            "compare small.toml --series tide.csv --missing -999 --against {against} --trials 1 --budget 1 --out out"
+        ),
+    );
+    for row in rows(folder, "out/comparison.csv") {
+        assert!(row["baseline_mean"].parse::<f64>().unwrap() < 0.6, "{row:?}");
+    }
+    // Holding a sine for a phase of φ gives an NRMSE of 2 sin(φ/2), but more from a bridged reading.
+    assert!((measured(folder, "out", "persistence", "nrmse")[0] - 2.0 * (1.0f64 / 6.0).sin()).abs() < 0.015);
+}
+
+#[test]
+#[ignore = "needs pdflatex"]
+fn the_latex_table_compiles_whatever_the_names() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    let characters: Vec<char> = (' '..='\u{180}').chain('Α'..='ϵ').chain("ρ∞−≤→√ℓ–—“”…Ж水🙂\u{301}".chars()).collect();
+    let mut arguments = "compare --against linear --tasks sine --trials 2 --budget 1 --out out".to_owned();
+    for (number, part) in characters.chunks(90).enumerate() {
+        let name: String =
+            part.iter().filter(|c| !c.is_control()).map(|c| format!("\\U{:08X}", u32::from(*c))).collect();
+        write(folder, &format!("{number}.toml"), &format!("name = \"{name}\"\n{SMALL}"));
+        arguments += &format!(" {number}.toml");
+    }
+    succeed(folder, &arguments);
+    assert!(read(folder, "out/comparison.tex").contains(r"$\pi$$\rho$"));
+    write(folder, "paper.tex", r"\documentclass{article}\begin{document}\input{out/comparison}\end{document}");
+    let mut latex = std::process::Command::new("pdflatex");
+    let finished =
+        latex.args(["-halt-on-error", "-interaction=nonstopmode", "paper.tex"]).current_dir(folder).output().unwrap();
+    assert!(finished.status.success(), "{}", String::from_utf8_lossy(&finished.stdout));
+}

@@ -6,6 +6,7 @@ mod coverage;
 mod dependencies;
 mod drift;
 mod formats;
+mod kept;
 mod program;
 #[expect(dead_code, reason = "a whole program, listed here so that it is formatted and linted")]
 mod program_fixture;
@@ -14,3 +15,4 @@ mod reproduce;
 mod resume;
 mod score;
 mod shards;
+mod tables;

@@ -48,7 +48,7 @@ fn twenty_kills_change_no_byte_and_leave_the_last_report_whole() {
 
 /// Runs with no file allowed to grow beyond this many blocks of 512 bytes.
 #[cfg(unix)]
-fn on_a_full_disk(folder: &Path, arguments: &str, blocks: usize) -> String {
+pub fn on_a_full_disk(folder: &Path, arguments: &str, blocks: usize) -> String {
     let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {arguments}");
     let finished =
         finish(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_echobench")]).current_dir(folder));

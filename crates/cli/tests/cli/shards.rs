@@ -95,3 +95,31 @@ fn the_slurm_script_passes_options_on_and_keeps_names_as_text() {
     succeed(folder, "reproduce sine --out whole");
     assert!(read(&folder.join(out), "results.csv") == read(folder, "whole/results.csv"));
 }
+
+#[test]
+fn a_job_plans_for_what_slurm_grants() {
+    let folder = tempdir().unwrap();
+    let estimate = |options: &str, variables: &[(&str, &str)]| {
+        let arguments = format!("reproduce mackey-glass narma --profile paper --dry-run {options}");
+        finish(command(folder.path(), &arguments).envs(variables.iter().copied())).output
+    };
+    assert_eq!(estimate("--slurm 2", &[]), estimate("--slurm 2 --jobs 1", &[]));
+    assert_ne!(estimate("--slurm 2", &[]), estimate("--slurm 2 --jobs 2", &[]));
+    assert_eq!(estimate("", &[("SLURM_CPUS_ON_NODE", "1")]), estimate("--jobs 1", &[]));
+    let small = estimate("--jobs 8 --mem 300M", &[]);
+    assert_ne!(small, estimate("--jobs 8", &[]));
+    assert_eq!(small, estimate("--jobs 8", &[("SLURM_MEM_PER_NODE", "300")]));
+    assert_eq!(small, estimate("--jobs 8", &[("SLURM_MEM_PER_CPU", "100"), ("SLURM_CPUS_PER_TASK", "3")]));
+}
+
+#[test]
+fn many_shards_become_several_arrays_that_slurm_accepts() {
+    let folder = tempdir().unwrap();
+    // Without a path there is no `scontrol` to ask, and Slurm's default holds.
+    let script = finish(command(folder.path(), "reproduce sine --slurm 2500 --print-script").env("PATH", "")).output;
+    let arrays: Vec<_> = script.split(' ').filter_map(|word| word.strip_prefix("--array=")).collect();
+    assert_eq!(arrays, ["1-1000", "1-1000", "1-500"]);
+    assert!(script.contains("shard=$((2000 + SLURM_ARRAY_TASK_ID))"));
+    let merge = script.lines().find(|line| line.contains("--from-shards")).unwrap();
+    assert!(!merge.contains("--out"), "the merge keeps another run in the default folder");
+}

@@ -40,6 +40,8 @@ pub struct Comparison {
     designs: Vec<Design>,
     /// The designs and then the baselines, each once.
     contenders: Vec<Contender>,
+    /// The names of the contenders that are code from outside.
+    opaque: Vec<String>,
     /// Indices of a design and one of its baselines.
     pairs: Vec<(usize, usize)>,
 }
@@ -48,6 +50,17 @@ pub struct Comparison {
 pub struct Outcome {
     pub run: Run,
     pub rows: Vec<Row>,
+}
+
+impl Outcome {
+    /// An error if some design was compared with nothing, so that no script takes that for success.
+    pub fn ensure_compared(&self) -> Result<()> {
+        for row in &self.rows {
+            let was_compared = self.rows.iter().any(|other| other.model == row.model && other.tested);
+            ensure!(was_compared, "`{}` was compared on no task; on {}, {}", row.model, row.task, row.note);
+        }
+        Ok(())
+    }
 }
 
 /// A built-in model with this many state variables, if it has a size.
@@ -92,6 +105,8 @@ impl Comparison {
         let one_size = designs.iter().all(|design| design.units() == designs[0].units());
         let mut contenders: Vec<_> = designs.iter().map(|design| design.contender.clone()).collect();
         let mut pairs = Vec::new();
+        let mut opaque: Vec<_> =
+            designs.iter().filter(|design| design.is_opaque()).map(|design| design.name().to_owned()).collect();
         for (index, design) in designs.iter().enumerate() {
             let sized = built_in.iter().map(|baseline| {
                 let mut baseline = resized(&baseline.contender, design.units());
@@ -107,12 +122,13 @@ impl Comparison {
                 }
                 Ok(rival)
             });
-            for baseline in sized.chain(renamed) {
+            for (baseline, source) in sized.chain(renamed).zip(built_in.iter().chain(rivals)) {
                 let mut baseline = baseline?;
                 // Seeds follow from names, so a design set against itself gets other weights.
                 while designs.iter().any(|design| design.name() == baseline.name) {
                     baseline.name += " (baseline)";
                 }
+                opaque.extend(source.is_opaque().then(|| baseline.name.clone()));
                 let place = contenders.iter().position(|known| known.name == baseline.name).unwrap_or_else(|| {
                     contenders.push(baseline);
                     contenders.len() - 1
@@ -123,7 +139,7 @@ impl Comparison {
             }
         }
         ensure!(!pairs.is_empty() && !protocol.tasks.is_empty(), "a comparison needs a design, a baseline and a task");
-        Ok(Self { protocol, designs, contenders, pairs })
+        Ok(Self { protocol, designs, contenders, opaque, pairs })
     }
 
     pub fn plan(&self, seed: u64) -> Result<Plan> {
@@ -199,7 +215,10 @@ impl Study for Comparison {
     fn cases(&self, context: &Context) -> Result<Vec<Case>> {
         let Protocol { tasks, trials, budget, .. } = &self.protocol;
         let pairs = tasks.iter().flat_map(|task| self.contenders.iter().map(move |contender| (task, contender)));
-        Ok(pairs.map(|(task, contender)| contender.case(task, context.profile, *trials, *budget)).collect())
+        let case = |(task, contender): (_, &Contender)| {
+            contender.case(task, context.profile, *trials, *budget).opaque(self.opaque.contains(&contender.name))
+        };
+        Ok(pairs.map(case).collect())
     }
 
     fn conclude(&self, _: &Context, results: &Results) -> Findings {

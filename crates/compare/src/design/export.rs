@@ -1,6 +1,6 @@
 //! A tuned design as a design file, with its weights beside it.
 
-use echobench_core::{Parts, ReservoirDesign, Settings, Value};
+use echobench_core::{Domain, ModelInfo, Parts, ReservoirDesign, Settings, Value};
 use echobench_models::reservoirs::Esn;
 use ndarray_npy::WriteNpyExt;
 use toml::Table;
@@ -23,10 +23,11 @@ const IN_THE_WEIGHTS: [&str; 9] = [
     "bias_scaling",
 ];
 
-fn to_toml(value: &Value) -> toml::Value {
+/// A count is written as a whole number, and any other number as a float, as a program received it.
+fn to_toml(value: &Value, is_count: bool) -> toml::Value {
     match value {
         Value::Flag(flag) => (*flag).into(),
-        Value::Number(number) if number.fract() == 0.0 && (2.0..1e9).contains(number) => (*number as i64).into(),
+        Value::Number(number) if is_count => (*number as i64).into(),
         Value::Number(number) => (*number).into(),
         Value::Text(text) => text.as_str().into(),
     }
@@ -44,8 +45,11 @@ impl Design {
         let Some(mut model) = self.origin.clone() else {
             return files;
         };
-        model.extend(settings.iter().map(|(key, value)| (key.to_owned(), to_toml(value))));
-        let kind = self.contender.model.info().id;
+        let ModelInfo { id: kind, parameters, .. } = self.contender.model.info();
+        for (key, value) in settings.iter() {
+            let is_count = parameters.iter().any(|own| own.name == key && matches!(own.domain, Domain::Count { .. }));
+            model.entry(key).or_insert_with(|| to_toml(value, is_count));
+        }
         if kind == "matrices" || Esn::presets().iter().any(|preset| preset.info().id == kind) {
             model.retain(|key, _| !IN_THE_WEIGHTS.contains(&key));
             model.insert("kind".into(), "matrices".into());

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use echobench_core::{Domain, Error, Model, Parameter, Result, SearchRange, Settings, Value, ensure, find_named};
 use echobench_models::ReservoirModel;
 use echobench_runner::tuning::Contender;
+use echobench_tasks::table::file_of;
 use toml::Table;
 
 use super::matrices::Matrices;
@@ -27,9 +28,10 @@ pub(super) fn read(path: &Path) -> Result<Design> {
         let document = fs::read_to_string(path).map_err(invalid)?.parse().map_err(invalid)?;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let whole = std::path::absolute(path).map_err(invalid)?;
-        interpret(document, &stem, whole.parent().unwrap_or(&whole))
+        let design = interpret(document, &stem, whole.parent().unwrap_or(&whole))?;
+        Ok(Design { file: Some(whole), ..design })
     };
-    parse().map_err(|cause| Error::file(path, cause))
+    parse().map_err(|cause: Error| Error::file(path, cause))
 }
 
 fn invalid(cause: impl ToString) -> Error {
@@ -73,8 +75,13 @@ fn interpret(mut document: Table, stem: &str, folder: &Path) -> Result<Design> {
     let kind: String = require(&mut keys, "kind", "a model of `list models`, \"matrices\" or \"program\"")?;
     let mut origin = Table::from_iter([("kind".to_owned(), kind.clone().into())]);
     let mut sources = Vec::new();
+    let mut summaries = Vec::new();
     let model: Arc<dyn Model> = match kind.as_str() {
-        "matrices" => Arc::new(ReservoirModel(matrices(&mut keys, folder, &mut sources)?)),
+        "matrices" => {
+            let matrices = matrices(&mut keys, folder, &mut sources)?;
+            summaries.clone_from(&matrices.summaries);
+            Arc::new(ReservoirModel(matrices))
+        }
         "program" => program(&mut keys, &search, folder, &mut origin, &mut sources)?,
         _ => {
             let ids = echobench_models::registry().into_iter().map(|model| model.info().id);
@@ -85,7 +92,8 @@ fn interpret(mut document: Table, stem: &str, folder: &Path) -> Result<Design> {
     let parameters = model.info().parameters;
     let fixed = fixed_settings(&keys, &parameters)?;
     let ranges = search_ranges(&search, &parameters, &fixed)?;
-    let design = Design { contender: Contender { name, model, fixed, ranges }, origin: Some(origin), sources };
+    let contender = Contender { name, model, fixed, ranges };
+    let design = Design { contender, origin: Some(origin), file: None, sources, summaries };
     design.check()?;
     Ok(design)
 }
@@ -95,7 +103,7 @@ fn matrices(keys: &mut Table, folder: &Path, sources: &mut Vec<PathBuf>) -> Resu
     let weights = folder.join(require::<PathBuf>(keys, "weights", FILE)?);
     let input_weights = folder.join(require::<PathBuf>(keys, "input_weights", FILE)?);
     let bias = take::<PathBuf>(keys, "bias", FILE)?.map(|name| folder.join(name));
-    sources.extend([&weights, &input_weights].into_iter().chain(&bias).cloned());
+    sources.extend([&weights, &input_weights].into_iter().chain(&bias).map(|path| file_of(path).to_owned()));
     Matrices::read(&weights, &input_weights, bias.as_deref())
 }
 
@@ -120,7 +128,7 @@ fn program(
 
     // Any other key is a parameter of the program's own.
     let mut parameters = shared_parameters(100);
-    let known = ReservoirModel(Program::new(launch.clone(), parameters.clone())).info().parameters;
+    let known = ReservoirModel(Program::new(launch.clone(), parameters.clone(), Table::new())).info().parameters;
     let known: Vec<&str> = known.iter().map(|p| p.name.as_str()).chain(["timeout", "directory"]).collect();
     for (key, value) in keys.iter().chain(search).filter(|(key, _)| !known.contains(&key.as_str())) {
         if known.iter().any(|name| is_misspelling(key, name)) {
@@ -133,7 +141,9 @@ fn program(
         };
         parameters.push(Parameter::new(key, domain, "The program's own"));
     }
-    Ok(Arc::new(ReservoirModel(Program::new(launch, parameters))))
+    let own_keys: Table = keys.clone().into_iter().filter(|(key, _)| !known.contains(&key.as_str())).collect();
+    origin.extend(own_keys.clone());
+    Ok(Arc::new(ReservoirModel(Program::new(launch, parameters, own_keys))))
 }
 
 fn parameter<'a>(key: &str, parameters: &'a [Parameter]) -> Result<&'a Parameter> {

@@ -19,15 +19,26 @@ pub(super) struct Matrices {
     radius: OnceLock<f64>,
     input_weights: Series,
     bias: Option<Series>,
+    /// What was read from each file.
+    pub summaries: Vec<String>,
 }
 
 impl Matrices {
     pub fn read(weights: &Path, input_weights: &Path, bias: Option<&Path>) -> Result<Self> {
-        let matrix = read_table(weights)?.into_square()?;
-        let per_unit = |path| read_table(path)?.into_rows(matrix.nrows(), "one for each unit");
-        let (input_weights, bias) = (per_unit(input_weights)?, bias.map(per_unit).transpose()?);
+        let mut summaries = Vec::new();
+        let mut read = |path| read_table(path).inspect(|table| summaries.push(table.summary()));
+        let matrix = read(weights)?.into_square()?;
+        let mut per_unit = |path| read(path)?.into_rows(matrix.nrows(), "one for each unit");
+        let input_weights = per_unit(input_weights)?;
+        let bias = bias.map(per_unit).transpose()?;
         ensure!(bias.as_ref().is_none_or(|bias| bias.ncols() == 1), "`bias` must hold one value for each unit");
-        Ok(Self { weights: Operator::from_dense(matrix.view()), radius: OnceLock::new(), input_weights, bias })
+        Ok(Self {
+            weights: Operator::from_dense(matrix.view()),
+            radius: OnceLock::new(),
+            input_weights,
+            bias,
+            summaries,
+        })
     }
 
     fn radius(&self) -> Result<f64> {

@@ -28,8 +28,11 @@ pub struct Design {
     pub(crate) contender: Contender,
     /// The `[model]` keys that say what it is rather than set a parameter; none for Rust code.
     origin: Option<toml::Table>,
+    /// Its design file, if it has one.
+    file: Option<PathBuf>,
     /// The files that hold its weights or its code.
     sources: Vec<PathBuf>,
+    summaries: Vec<String>,
 }
 
 impl Design {
@@ -41,7 +44,7 @@ impl Design {
     /// A registered model with its defaults and search ranges.
     pub fn built_in(id: &str) -> Result<Self> {
         let origin = toml::Table::from_iter([("kind".to_owned(), id.into())]);
-        Ok(Self { contender: Contender::new(echobench_models::find(id)?), origin: Some(origin), sources: Vec::new() })
+        Ok(Self { origin: Some(origin), ..Self::of(echobench_models::find(id)?) })
     }
 
     /// A reservoir written in Rust. `build` draws one from the settings of a candidate: `units`, and
@@ -58,8 +61,27 @@ impl Design {
 
     /// Any model, under its id.
     pub fn from_model(model: impl Model + 'static) -> Self {
-        let sources = std::env::current_exe().into_iter().collect();
-        Self { contender: Contender::new(Arc::new(model)), origin: None, sources }
+        Self { sources: std::env::current_exe().into_iter().collect(), ..Self::of(Arc::new(model)) }
+    }
+
+    fn of(model: Arc<dyn Model>) -> Self {
+        Self { contender: Contender::new(model), origin: None, file: None, sources: Vec::new(), summaries: Vec::new() }
+    }
+
+    /// The files that it is read from, as far as they are known.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.file.iter().chain(&self.sources)
+    }
+
+    /// A line for each table that was read for it.
+    pub fn summaries(&self) -> &[String] {
+        &self.summaries
+    }
+
+    /// Whether it is code from outside. That can import modules and read files, so that
+    /// [`Self::definition`] may stay the same although the design has changed.
+    pub fn is_opaque(&self) -> bool {
+        self.origin.as_ref().is_none_or(|origin| origin.contains_key("command"))
     }
 
     pub fn name(&self) -> &str {

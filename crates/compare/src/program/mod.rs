@@ -1,5 +1,6 @@
 //! A reservoir that is another program. docs/compare.md gives the protocol.
 
+mod group;
 mod process;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -29,12 +30,14 @@ impl Idle {
 pub(crate) struct Program {
     launch: Launch,
     parameters: Vec<Parameter>,
+    /// The program's own fixed keys as the design file has them, since settings do not tell 3 from 3.0.
+    own_keys: toml::Table,
     idle: Idle,
 }
 
 impl Program {
-    pub fn new(launch: Launch, parameters: Vec<Parameter>) -> Self {
-        Self { launch, parameters, idle: Idle::default() }
+    pub fn new(launch: Launch, parameters: Vec<Parameter>, own_keys: toml::Table) -> Self {
+        Self { launch, parameters, own_keys, idle: Idle::default() }
     }
 }
 
@@ -48,7 +51,9 @@ impl ReservoirDesign for Program {
         let process = waiting.map_or_else(|| Process::start(&self.launch), Ok)?;
         let (inputs, units) = (ports.total(), settings.count("units")?);
         let own = self.parameters.iter().filter(|parameter| parameter.name != "units");
-        let parameters: serde_json::Map<_, _> = own.map(|p| (p.name.clone(), json!(settings.get(&p.name)))).collect();
+        let value =
+            |name: &str| self.own_keys.get(name).map_or_else(|| json!(settings.get(name)), |given| json!(given));
+        let parameters: serde_json::Map<_, _> = own.map(|own| (own.name.clone(), value(&own.name))).collect();
         // 31 bits are a legal seed in every language.
         let seed = seed.rng().below(1 << 31);
         process.send(

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use echobench_core::{BLOCK_STEPS, Error, Result, Series};
 
+use super::group::Group;
 use crate::design::MAX_UNITS;
 
 const KEPT_ERROR_BYTES: usize = 2000;
@@ -29,6 +30,8 @@ pub(crate) struct Launch {
 /// A thread serves each of the three pipes, so that none of them can block a trial.
 pub(super) struct Process {
     child: Child,
+    /// Absent once the program has been stopped.
+    group: Option<Group>,
     timeout: f64,
     /// Dropping this closes the program's input.
     requests: Option<Sender<Vec<u8>>>,
@@ -49,8 +52,8 @@ impl Process {
         for variable in ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"] {
             command.env(variable, std::env::var_os(variable).unwrap_or("1".into()));
         }
-        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child =
+        let spawned = Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()));
+        let (group, mut child) =
             spawned.map_err(|cause| Error::Invalid(format!("cannot start `{}`: {cause}", name.display())))?;
         let piped = "all three streams are piped";
         let (mut input, output, mut errors) =
@@ -74,7 +77,15 @@ impl Process {
                 tail.drain(..excess);
             }
         });
-        Ok(Self { child, timeout: launch.timeout, requests: Some(requests), replies, error_tail, exited })
+        Ok(Self {
+            child,
+            group: Some(group),
+            timeout: launch.timeout,
+            requests: Some(requests),
+            replies,
+            error_tail,
+            exited,
+        })
     }
 
     /// A line of JSON, then doubles. If the program is gone, the next [`Self::receive`] says why.
@@ -113,6 +124,8 @@ impl Process {
             // The pipes close a moment before the exit status is there.
             thread::sleep(Duration::from_millis(10));
         }
+        self.group = None;
+        // The program may have left its group.
         let _ = self.child.kill();
         self.child.wait().map_or_else(|cause| cause.to_string(), |status| status.to_string())
     }

@@ -9,10 +9,11 @@ use echobench_runner::{Findings, Results};
 use serde::Serialize;
 
 use super::ranks::SHARED_STEPS;
-use super::{CAPACITY, OWN_TARGET, Scoring, System, TUNING_BUDGET};
+use super::{CAPACITY, Scoring, System, TUNING_BUDGET};
 
 /// Held-out steps whose outputs are recorded for a figure.
 pub(super) const SHOWN_STEPS: usize = 80;
+const MAX_SHOWN_TARGETS: usize = 4;
 
 /// One system's scores.
 #[derive(Serialize)]
@@ -26,7 +27,9 @@ pub struct Scores {
     pub kernel_rank: usize,
     pub generalisation_rank: usize,
     pub narma_nrmse: f64,
+    /// The mean of `target_nrmse_by_column`.
     pub target_nrmse: Option<f64>,
+    pub target_nrmse_by_column: Vec<f64>,
 }
 
 #[derive(Serialize)]
@@ -37,14 +40,17 @@ pub struct Summary {
     pub recording: Scores,
     pub baselines: BTreeMap<&'static str, Scores>,
     pub warnings: Vec<String>,
+    /// A line for each table that was read.
+    pub read: Vec<String>,
 }
 
 impl Scoring {
     fn scores(&self, results: &Results, system: System) -> Scores {
-        let value = |task, metric| results.sample(&case_name(task, system.name()), metric).0[0];
+        let value = |task: &str, metric| results.sample(&case_name(task, system.name()), metric).0[0];
         let curve = |metric| {
             results.trace(&case_name(CAPACITY, system.name()), metric, 0).iter().map(|point| point.y).collect()
         };
+        let by_column: Vec<_> = self.targets[1..].iter().map(|(task, _)| value(task, "nrmse")).collect();
         Scores {
             memory_capacity: value(CAPACITY, "memory_capacity"),
             memory_function: curve("memory_function"),
@@ -53,8 +59,9 @@ impl Scoring {
             rank: value(CAPACITY, "rank") as usize,
             kernel_rank: value(CAPACITY, "kernel_rank") as usize,
             generalisation_rank: value(CAPACITY, "generalisation_rank") as usize,
-            narma_nrmse: value(self.targets[0].0, "nrmse"),
-            target_nrmse: self.targets.get(1).map(|_| value(OWN_TARGET, "nrmse")),
+            narma_nrmse: value(&self.targets[0].0, "nrmse"),
+            target_nrmse: (!by_column.is_empty()).then(|| by_column.iter().sum::<f64>() / by_column.len() as f64),
+            target_nrmse_by_column: by_column,
         }
     }
 
@@ -65,6 +72,7 @@ impl Scoring {
             recording: self.scores(results, System::Recording),
             baselines: [System::Esn, System::Linear].map(|system| (system.name(), self.scores(results, system))).into(),
             warnings: self.warnings.clone(),
+            read: self.summaries().to_vec(),
         }
     }
 
@@ -88,6 +96,10 @@ impl Scoring {
         rows.extend(
             self.targets.get(1).map(|_| row("your target's NRMSE", &|scores| scores.target_nrmse.unwrap_or(f64::NAN))),
         );
+        let labels = self.recording.target_labels.iter().take(self.targets.len() - 1).enumerate();
+        rows.extend(labels.filter(|_| self.targets.len() > 2).map(|(column, label)| {
+            row(&format!("NRMSE of its {label}"), &|scores| scores.target_nrmse_by_column[column])
+        }));
         Table::new("Scores on held-out steps.", std::iter::once("measure").chain(System::ALL.map(System::name)), rows)
     }
 
@@ -113,9 +125,9 @@ impl Scoring {
                 "capacity_by_degree",
             )),
         ];
-        let outputs = self.targets.iter().map(|(task, targets)| {
+        let outputs = self.targets.iter().take(MAX_SHOWN_TARGETS).map(|(task, targets)| {
             let held_out = targets.column(0).into_iter().skip(self.held_out_from(targets.nrows())).take(SHOWN_STEPS);
-            Panel::new(*task, Axis::linear("held-out step"), Axis::linear("output"))
+            Panel::new(task, Axis::linear("held-out step"), Axis::linear("output"))
                 .layer(
                     Layer::of(Mark::Line, "target", (0..).map(f64::from).zip(held_out.copied())).colour(Colour::Grey),
                 )
@@ -128,7 +140,7 @@ impl Scoring {
              chance passes once in a thousand recordings. The targets are products of polynomials that are \
              orthonormal on this input. The kernel rank counts directions above 1% of the strongest, and the \
              generalisation rank those left once a cubic in the latest {SHARED_STEPS} inputs is subtracted.\n\nThe \
-             linear model is a window of as many inputs. The ESN has ten links a unit; its capacities are at a \
+             linear model is a window of as many inputs. The ESN has ten links per unit; its capacities are at a \
              spectral radius of 0.9, an input scaling of 0.1 and a bias scaling of 0.2, and for each task it is tuned \
              with {TUNING_BUDGET} candidates. Both get the standardised input and have no noise. The ESN is one draw.",
             self.standardised.nrows(),

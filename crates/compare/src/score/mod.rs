@@ -5,11 +5,13 @@ mod findings;
 mod playback;
 mod ranks;
 mod recording;
+mod usable;
 
 use std::sync::Arc;
 
 use echobench_core::{
-    Drive, Metric, Model, Ports, Problem, ReservoirDesign, Result, Seed, Sequence, Series, Settings, Split, ensure,
+    Drive, Error, Metric, Model, Ports, Problem, ReservoirDesign, Result, Seed, Sequence, Series, SeriesView, Settings,
+    Split, ensure,
 };
 use echobench_measures::sampled::HeldOut;
 use echobench_models::ReservoirModel;
@@ -23,7 +25,7 @@ use ndarray::{Axis, s};
 
 pub use findings::{Scores, Summary};
 use playback::Playback;
-pub use recording::{Alignment, Columns, Recording};
+pub use recording::{Alignment, Recording};
 
 const MAX_UNITS: usize = 5000;
 const MAX_DEGREE: usize = 9;
@@ -68,8 +70,10 @@ pub struct Scoring {
     standardised: Arc<Series>,
     windows: Vec<usize>,
     washout: usize,
-    /// Targets for a readout, by task name.
-    targets: Vec<(&'static str, Arc<Series>)>,
+    /// For each step, whether it is fitted and scored.
+    usable: Arc<[bool]>,
+    /// Targets for a readout, by task name: NARMA, and then each column of the user's own.
+    targets: Vec<(String, Arc<Series>)>,
     warnings: Vec<String>,
 }
 
@@ -87,11 +91,13 @@ impl Scoring {
         let lags = measures.lags.unwrap_or((2 * units).max(200).min(steps / 8).max(1));
         ensure!((1..=2 * MAX_UNITS).contains(&lags), "the lags must number from 1 to {}", 2 * MAX_UNITS);
         let washout = measures.washout.max(lags - 1);
-        let (left, needed) = (steps.saturating_sub(washout), (4 * units).max(100));
+        let left = steps.saturating_sub(washout);
+        let needed = (4 * units).max(100);
         ensure!(
             left >= needed,
             "{left} steps remain after a washout of {washout}; {units} state variables need {needed}"
         );
+        let usable: Arc<[bool]> = recording.prepare(lags - 1).into();
         let input = &recording.input;
         ensure!(input.iter().any(|value| *value != input[0]), "the input is constant, so there is nothing to remember");
         let standardised = Arc::new(((input - input.sum() / steps as f64) / input.std(0.0)).insert_axis(Axis(1)));
@@ -102,12 +108,66 @@ impl Scoring {
         let mut warnings = checks::warnings(&recording, standardised.column(0), lags)?;
         // A readout gains nothing from more steps than these, and tuning the ESN would take minutes.
         let used = steps.min(washout + (50 * units).max(50_000));
-        let mut targets = vec![narma_target(&recording, used, &mut warnings)];
-        if let Some(own) = recording.target.take() {
-            ensure!(own.slice(s![washout..used, ..]).var_axis(Axis(0), 0.0).sum() > 0.0, "the target is constant");
-            targets.push((OWN_TARGET, Arc::new(own.slice(s![..used, ..]).to_owned())));
+        let (narma, response) = narma_target(&recording, used, &mut warnings);
+        let own = recording.target.take();
+        let mut scoring = Self {
+            recording: Arc::new(recording),
+            standardised,
+            windows,
+            washout,
+            usable,
+            targets: vec![(narma.to_owned(), response)],
+            warnings,
+        };
+        scoring.ensure_enough_readings(used, needed)?;
+        own.map(|own| scoring.add_own_targets(own.slice(s![..used, ..]))).transpose()?;
+        Ok(scoring)
+    }
+
+    /// The usable steps of the training, the validation and the test part of the first `steps`.
+    fn usable_parts(&self, steps: usize) -> [Vec<usize>; 3] {
+        let Lengths { washout, training, validation, .. } = self.lengths(steps);
+        let ends = [washout, washout + training, washout + training + validation, steps];
+        std::array::from_fn(|part| (ends[part]..ends[part + 1]).filter(|step| self.usable[*step]).collect())
+    }
+
+    /// Each part must keep as large a share of the `needed` steps as it has of all steps.
+    fn ensure_enough_readings(&self, used: usize, needed: usize) -> Result<()> {
+        let counts = [used, self.usable.len()].map(|steps| self.usable_parts(steps).map(|part| part.len()));
+        ensure!(
+            counts.iter().all(|[training, validation, test]| {
+                10 * training >= 5 * needed && 20 * validation >= needed && 10 * test >= 2 * needed
+            }),
+            "missing readings leave {:?} steps to fit, validate and test on, which is too few. A missing input costs \
+             every step that recalls it, so fewer --lags leave more",
+            counts[0]
+        );
+        Ok(())
+    }
+
+    /// Each column gets a readout of its own, so that neither its units nor its noise bear on another's score.
+    fn add_own_targets(&mut self, own: SeriesView) -> Result<()> {
+        let parts = self.usable_parts(own.nrows());
+        for (column, values) in own.columns().into_iter().enumerate() {
+            let label = &self.recording.target_labels[column];
+            let varies = |part: &Vec<usize>| part.iter().any(|step| values[*step] != values[part[0]]);
+            if let Some(part) = parts.iter().find(|part| !varies(part)) {
+                let first = part[0] + 1;
+                let last = part[part.len() - 1] + 1;
+                return Err(Error::Invalid(format!(
+                    "the target is constant in {label} from step {first} to step {last}, so an error has nothing to be \
+                     measured against; pick other columns with --target-columns"
+                )));
+            }
+            let name = if own.ncols() == 1 { OWN_TARGET.to_owned() } else { format!("{OWN_TARGET}-{}", column + 1) };
+            self.targets.push((name, Arc::new(values.insert_axis(Axis(1)).to_owned())));
         }
-        Ok(Self { recording: Arc::new(recording), standardised, windows, washout, targets, warnings })
+        Ok(())
+    }
+
+    /// A line for each table that was read.
+    pub fn summaries(&self) -> &[String] {
+        &self.recording.summaries
     }
 
     pub fn plan(&self, seed: u64) -> Result<Plan> {
@@ -121,6 +181,14 @@ impl Scoring {
     /// The first step of the held-out part of this many.
     fn held_out_from(&self, steps: usize) -> usize {
         self.washout + (steps - self.washout) * 7 / 10
+    }
+
+    /// The split of a task of this many steps.
+    fn lengths(&self, steps: usize) -> Lengths {
+        let washout = self.washout;
+        let test = steps - self.held_out_from(steps);
+        let validation = (steps - washout) / 10;
+        Lengths { washout, training: steps - washout - validation - test, validation, test }
     }
 
     fn size(&self, system: System) -> Settings {
@@ -148,7 +216,12 @@ impl Scoring {
             System::Linear => LinearWindow.draw(&settings, ports, seed)?,
         };
         let drive = self.drive(system, input.len());
-        let split = HeldOut { windows: &self.windows, washout: self.washout, fitted: self.held_out_from(input.len()) };
+        let split = HeldOut {
+            windows: &self.windows,
+            washout: self.washout,
+            fitted: self.held_out_from(input.len()),
+            usable: &self.usable,
+        };
         let capacity = split.measure(reservoir.as_mut(), drive.view(), input)?;
         record.value("memory_capacity", capacity.memory_function.iter().sum());
         record.series("memory_function", capacity.memory_function);
@@ -156,7 +229,8 @@ impl Scoring {
         record.curve("capacity_by_degree", (1..).map(f64::from).zip(capacity.by_degree));
         record.value("rank", capacity.rank as f64);
         record.value("threshold", capacity.threshold);
-        let [kernel, generalisation] = ranks::measure(reservoir.as_mut(), drive.view(), input, self.washout)?;
+        let [kernel, generalisation] =
+            ranks::measure(reservoir.as_mut(), drive.view(), input, self.washout, &self.usable)?;
         record.value("kernel_rank", kernel as f64);
         record.value("generalisation_rank", generalisation as f64);
         Ok(())
@@ -169,10 +243,10 @@ impl Scoring {
             System::Linear => Arc::new(ReservoirModel(LinearWindow)),
         };
         let contender = Contender { fixed: self.size(system), ..Contender::new(model) };
-        let (steps, washout) = (targets.nrows(), self.washout);
-        let (test, validation) = (steps - self.held_out_from(steps), (steps - washout) / 10);
-        let lengths = Lengths { washout, training: steps - washout - validation - test, validation, test };
-        let series = Sequence { inputs: self.drive(system, steps), targets: targets.clone() };
+        let steps = targets.nrows();
+        let lengths @ Lengths { washout, test, .. } = self.lengths(steps);
+        let mut series = Sequence { inputs: self.drive(system, steps), targets: targets.clone() };
+        (0..steps).filter(|step| !self.usable[*step]).for_each(|step| series.targets.row_mut(step).fill(f64::NAN));
         let problem = Driven::new(&series, lengths, Drive::External);
         let mut tuned = contender.tune(&problem, Metric::error("nrmse"), TUNING_BUDGET, seed, record)?;
         record.scores(&problem.score(tuned.predictor.as_mut(), Split::Test)?);
@@ -222,7 +296,7 @@ impl Study for Scoring {
                 let measure = move |trial: &Trial, record: &mut _| {
                     scoring.measure_task(system, &targets, trial.model_seed, record)
                 };
-                cases.push(Case::new(case_name(task, name), task, name, 1, measure).cost(0.1, 100.0));
+                cases.push(Case::new(case_name(&task, name), task, name, 1, measure).cost(0.1, 100.0));
             }
         }
         Ok(cases)

@@ -19,21 +19,24 @@ pub(super) fn measure(
     drive: SeriesView,
     input: ArrayView1<f64>,
     washout: usize,
+    usable: &[bool],
 ) -> Result<[usize; 2]> {
     let first = washout.max(SHARED_STEPS);
-    let end = input.len().min(first + MIN_SAMPLES.max(4 * reservoir.units()));
+    let steps: Vec<_> =
+        (first..input.len()).filter(|step| usable[*step]).take(MIN_SAMPLES.max(4 * reservoir.units())).collect();
+    let end = steps.last().map_or(first, |last| last + 1);
     reservoir.reset()?;
-    let states = reservoir.run(drive.slice(s![..end, ..]))?.slice_move(s![first.., ..]);
+    let states = reservoir.run(drive.slice(s![..end, ..]))?.select(Axis(0), &steps);
     let states = &states - &states.row(0);
     let states = &states - &(states.sum_axis(Axis(0)) / states.nrows() as f64);
 
     // Triples of the latest inputs and the constant 1 give every monomial up to degree 3.
     let mut factors: Vec<Array1<f64>> =
-        (0..SHARED_STEPS).map(|lag| input.slice(s![first - lag..end - lag]).to_owned()).collect();
-    factors.push(Array1::ones(end - first));
+        (0..SHARED_STEPS).map(|lag| steps.iter().map(|step| input[step - lag]).collect()).collect();
+    factors.push(Array1::ones(steps.len()));
     let triples = (0..factors.len()).flat_map(|i| (0..=i).flat_map(move |j| (0..=j).map(move |k| [i, j, k])));
     let triples: Vec<_> = triples.collect();
-    let monomials = Series::from_shape_fn((end - first, triples.len()), |(row, column)| {
+    let monomials = Series::from_shape_fn((steps.len(), triples.len()), |(row, column)| {
         triples[column].iter().map(|factor| factors[*factor][row]).product()
     });
     let explained = fit_ridge(&mut InMemory::new(monomials.view(), states.view())?, Ridge::Fixed(1e-9))?.map;

@@ -1,6 +1,6 @@
 //! Capacities whose readouts are fitted on the earlier steps and scored on the later ones.
 
-use echobench_core::{BLOCK_STEPS, Reservoir, Result, Series, SeriesView, ensure, ensure_bounded};
+use echobench_core::{BLOCK_STEPS, Reservoir, Result, Series, SeriesView, ensure, ensure_bounded, runs_where};
 use echobench_numerics::linalg;
 use echobench_numerics::regression::{Centred, Factor, LinearMap};
 use ndarray::{Array1, Array2, ArrayView1, Axis, s};
@@ -22,6 +22,8 @@ pub struct HeldOut<'a> {
     /// At least the longest lag.
     pub washout: usize,
     pub fitted: usize,
+    /// For each step, whether it is fitted or scored at all. A step with a missing reading is not.
+    pub usable: &'a [bool],
 }
 
 #[derive(Clone, Debug)]
@@ -44,10 +46,14 @@ impl HeldOut<'_> {
         drive: SeriesView,
         input: ArrayView1<f64>,
     ) -> Result<HeldOutCapacity> {
-        let Self { windows, washout, fitted } = *self;
+        let Self { windows, washout, fitted, usable } = *self;
         let (steps, history) = (input.len(), windows.iter().max().map_or(0, |longest| longest.saturating_sub(1)));
         ensure!(
-            drive.nrows() == steps && history <= washout && washout + 1 < fitted && fitted + 1 < steps,
+            drive.nrows() == steps
+                && usable.len() == steps
+                && history <= washout
+                && washout + 1 < fitted
+                && fitted + 1 < steps,
             "{steps} steps cannot be split after {washout} and {fitted} for a longest lag of {history}"
         );
         let polynomials = Polynomials::fitted(input, windows.len())?;
@@ -62,7 +68,7 @@ impl HeldOut<'_> {
         // A row of ones, then the whitened states; without any, a row of zeros.
         let mut features = Array2::zeros((rank.max(1) + 1, BLOCK_STEPS));
         features.row_mut(0).fill(1.0);
-        replay(reservoir, drive, &[washout, fitted, steps], &mut |part, start, states| {
+        self.replay(reservoir, drive, &[washout, fitted, steps], &mut |part, start, states| {
             let count = states.nrows();
             whitening.apply_into(states, features.slice_mut(s![1..=rank, ..count]).reversed_axes());
             let features = features.slice(s![.., ..count]);
@@ -74,9 +80,11 @@ impl HeldOut<'_> {
         })?;
         linalg::mirror_lower(test_gram.view_mut());
 
-        let ([training, test], tested) = (parts, (steps - fitted) as f64);
+        let [training, test] = parts;
+        let count = |usable: &[bool]| usable.iter().filter(|usable| **usable).count() as f64;
+        let tested = count(&usable[fitted..]);
         // The features are orthonormal on the fitted steps, so least squares is a projection.
-        let weights = training.sums / (fitted - washout) as f64;
+        let weights = training.sums / count(&usable[washout..fitted]);
         let errors = &test.squares
             + ((linalg::matmul(test_gram.view(), weights.view()) - 2.0 * &test.sums) * weights).sum_axis(Axis(0));
         let variances = &test.squares - test.sums.row(0).pow2() / tested;
@@ -106,7 +114,7 @@ impl HeldOut<'_> {
     /// The map that gives the fitted states zero mean and unit covariance.
     fn whitening(&self, reservoir: &mut dyn Reservoir, drive: SeriesView) -> Result<LinearMap> {
         let mut summary = Centred::<Factor>::new(reservoir.units(), 0);
-        replay(reservoir, drive, &[self.washout, self.fitted], &mut |_, _, states| {
+        self.replay(reservoir, drive, &[self.washout, self.fitted], &mut |_, _, states| {
             summary.add(states, states.slice(s![.., ..0]))
         })?;
         summary.settle()?;
@@ -118,28 +126,31 @@ impl HeldOut<'_> {
         let weights = &svd.v.slice(s![.., ..rank]) * &gains * scales.insert_axis(Axis(1));
         Ok(LinearMap { intercept: -weights.t().dot(&summary.feature_mean()), weights })
     }
-}
 
-/// Runs from a reset up to the last of `ends`. The states between one end and the next go to `sink`
-/// in blocks, with the number of that part and the block's first step.
-fn replay(
-    reservoir: &mut dyn Reservoir,
-    drive: SeriesView,
-    ends: &[usize],
-    sink: &mut dyn FnMut(usize, usize, SeriesView) -> Result<()>,
-) -> Result<()> {
-    reservoir.reset()?;
-    let (mut block, mut start) = (Series::zeros((BLOCK_STEPS, reservoir.units())), 0);
-    for (index, end) in ends.iter().enumerate() {
-        while start < *end {
-            let mut states = block.slice_mut(s![..BLOCK_STEPS.min(end - start), ..]);
-            reservoir.advance(drive.slice(s![start..start + states.nrows(), ..]), states.view_mut())?;
-            ensure_bounded(states.view(), "the states")?;
-            if let Some(part) = index.checked_sub(1) {
-                sink(part, start, states.view())?;
+    /// Runs from a reset up to the last of `ends`. The usable states between one end and the next go to
+    /// `sink` in blocks, with the number of that part and the block's first step.
+    fn replay(
+        &self,
+        reservoir: &mut dyn Reservoir,
+        drive: SeriesView,
+        ends: &[usize],
+        sink: &mut dyn FnMut(usize, usize, SeriesView) -> Result<()>,
+    ) -> Result<()> {
+        reservoir.reset()?;
+        let (mut block, mut start) = (Series::zeros((BLOCK_STEPS, reservoir.units())), 0);
+        for (index, end) in ends.iter().enumerate() {
+            while start < *end {
+                let mut states = block.slice_mut(s![..BLOCK_STEPS.min(end - start), ..]);
+                reservoir.advance(drive.slice(s![start..start + states.nrows(), ..]), states.view_mut())?;
+                ensure_bounded(states.view(), "the states")?;
+                if let Some(part) = index.checked_sub(1) {
+                    for run in runs_where(0..states.nrows(), |row| self.usable[start + row]) {
+                        sink(part, start + run.start, states.slice(s![run, ..]))?;
+                    }
+                }
+                start += states.nrows();
             }
-            start += states.nrows();
         }
+        Ok(())
     }
-    Ok(())
 }

@@ -22,6 +22,10 @@ impl Model for Persistence {
         0.002
     }
 
+    fn skips_missing_targets(&self, _: &Settings) -> bool {
+        true
+    }
+
     fn fit_checked(&self, training: &Training, _: &Settings, _: Seed) -> Result<Box<dyn Predictor>> {
         if training.drive == Drive::External {
             return Err(Error::Inapplicable("the inputs hold no earlier target to repeat".into()));

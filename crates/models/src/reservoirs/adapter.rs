@@ -46,6 +46,11 @@ impl<D: ReservoirDesign> Model for ReservoirModel<D> {
         45.0 + 0.04 * units + 1.3e-4 * units.powi(2)
     }
 
+    fn skips_missing_targets(&self, settings: &Settings) -> bool {
+        // A teacher that is fed back must be there at every step.
+        settings.flag("output_feedback").is_ok_and(|feeds_back| !feeds_back)
+    }
+
     fn fit_checked(&self, training: &Training, settings: &Settings, seed: Seed) -> Result<Box<dyn Predictor>> {
         let task_feeds_back = training.drive == Drive::Feedback;
         let own_loop = settings.flag("output_feedback")? && !task_feeds_back;
@@ -81,7 +86,10 @@ pub(crate) fn add_teacher_noise(training: &mut Training, ports: Ports, size: f64
 
 fn invert_tanh_output(training: &mut Training) -> Result<()> {
     for target in training.sequences.iter_mut().flat_map(|sequence| &mut sequence.targets) {
-        ensure!(target.abs() < 1.0, "a tanh output cannot reach the target {target}; set `output` to linear");
+        ensure!(
+            target.is_nan() || target.abs() < 1.0,
+            "a tanh output cannot reach the target {target}; set `output` to linear"
+        );
         *target = libm::atanh(*target);
     }
     Ok(())
@@ -165,7 +173,14 @@ impl Harvest<'_> {
             let end = sequence.steps().min(start + BLOCK_STEPS);
             let features = self.features.next(sequence.inputs.slice(s![start..end, ..]))?;
             let first = self.training.washout.clamp(start, end);
-            sink(features.slice(s![first - start.., ..]), sequence.targets.slice(s![first..end, ..]))?;
+            let has_target = |step: &usize| !sequence.targets[[*step, 0]].is_nan();
+            if (first..end).all(|step| has_target(&step)) {
+                sink(features.slice(s![first - start.., ..]), sequence.targets.slice(s![first..end, ..]))?;
+            } else {
+                let steps: Vec<_> = (first..end).filter(has_target).collect();
+                let rows: Vec<_> = steps.iter().map(|step| step - start).collect();
+                sink(features.select(Axis(0), &rows).view(), sequence.targets.select(Axis(0), &steps).view())?;
+            }
         }
         Ok(())
     }
@@ -182,7 +197,8 @@ impl Harvest<'_> {
         let features =
             self.features.fill(inputs, |reservoir, states| reservoir.advance_each(&lengths, inputs, states))?;
         let steps = lengths.iter().flat_map(|length| 0..*length).enumerate();
-        let fitted: Vec<_> = steps.filter(|(_, step)| *step >= self.training.washout).map(|(row, _)| row).collect();
+        let is_fitted = |(row, step): &(usize, usize)| *step >= self.training.washout && !targets[[*row, 0]].is_nan();
+        let fitted: Vec<_> = steps.filter(is_fitted).map(|(row, _)| row).collect();
         sink(features.select(Axis(0), &fitted).view(), targets.select(Axis(0), &fitted).view())
     }
 }

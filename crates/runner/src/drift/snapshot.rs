@@ -29,6 +29,8 @@ pub struct Snapshot {
     /// By study and by what was judged.
     pub(super) verdicts: BTreeMap<(String, String), String>,
     pub(super) sensitive: Vec<String>,
+    /// Which of its files is not as its run wrote it.
+    damage: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -56,7 +58,9 @@ impl Snapshot {
     /// Needs only manifest.json, results.csv, claims.csv, and a comparison's comparison.csv.
     pub fn read(folder: &Path) -> Result<Self> {
         let manifest = Manifest::read(folder)?;
-        let mut snapshot = Self::of(rows(&folder.join(folder::RESULTS))?, manifest.sensitive);
+        let mut snapshot = Self::of(rows(&folder.join(folder::RESULTS))?, manifest.sensitive.clone());
+        let verified = manifest.verify(folder, &[folder::RESULTS, folder::CLAIMS, folder::COMPARISON]);
+        snapshot.damage = verified.err().map(|cause| cause.to_string());
         let claims = rows(&folder.join(folder::CLAIMS))?.into_iter();
         snapshot.verdicts.extend(claims.map(|Claim { claim, study, verdict }| ((study, claim), verdict)));
         if manifest.files.contains_key(folder::COMPARISON) {
@@ -83,6 +87,11 @@ impl Snapshot {
             }
         }
         snapshot
+    }
+
+    /// A file that was cut short lacks the very rows that might have drifted, so it cannot show that none did.
+    pub fn ensure_whole(&self) -> Result<()> {
+        self.damage.clone().map_or(Ok(()), |damage| Err(Error::Invalid(damage)))
     }
 
     /// The study of each case.

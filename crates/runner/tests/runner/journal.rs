@@ -43,6 +43,15 @@ fn a_journal_cut_or_changed_at_any_byte_keeps_the_trials_before_it_and_takes_new
 }
 
 #[test]
+fn a_forgotten_trial_stays_forgotten() {
+    let plan = plan(|| vec![Case::new("a", "task", "a", 3, |_, _| Ok(()))]);
+    let folder = tempdir().unwrap();
+    execute(&plan.jobs(), Limits::threads(1), Some(&open(folder.path()).0), &|_| {}).unwrap();
+    open(folder.path()).0.forget(&[0, 2]).unwrap();
+    assert_eq!(Vec::from_iter(open(folder.path()).1.outcomes.into_keys()), [1]);
+}
+
+#[test]
 fn a_failed_trial_is_not_journalled_and_goes_on_from_its_checkpoint() {
     static STEPS: AtomicUsize = AtomicUsize::new(0);
     let plan = plan(|| {

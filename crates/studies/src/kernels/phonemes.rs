@@ -50,7 +50,7 @@ fn listing(context: &Context) -> Result<Option<Listing>> {
 }
 
 fn is_stand_in(context: &Context) -> bool {
-    !matches!(listing(context), Ok(Some(listing)) if listing.is_whole_timit())
+    !matches!(listing(context), Ok(Some(listing)) if listing.is_thesis_timit())
 }
 
 /// The frame error rate of each independent part of the test set.
@@ -182,7 +182,9 @@ impl Study for Phonemes {
         let (size, stand_in) = (Size::of(context.profile), is_stand_in(context));
         let data = match (context.data.contains_key(ID), stand_in) {
             (false, _) => "stand-in data (one Russian speaker, from festvox-ru)",
-            (true, true) => "stand-in data (the given corpus, which is not the whole of TIMIT)",
+            (true, true) => {
+                "stand-in data (the given corpus, which is not TIMIT with the thesis's test set of 353,390 frames)"
+            }
             (true, false) => "TIMIT",
         };
         let [phones, frames] = ["phones", "test_frames"].map(|metric| results.sample(WINDOWED, metric).mean().value);
@@ -201,7 +203,7 @@ impl Study for Phonemes {
                  The floor is the same voting scheme with a linear kernel on a single frame.\n\n{frames} test \
                  frames are scored. Intervals and paired tests are over {} parts of the test set that share no utterance, and \
                  no speaker if the corpus has eight or more. As in the thesis there is one training set, so they leave out \
-                 the luck of its draw. The thesis's error rates and support-vector counts are judged only on the whole of TIMIT.",
+                 the luck of its draw. The thesis's error rates and support-vector counts are judged only on TIMIT with a test set of the thesis's size.",
                 listed(size.factors),
                 size.pilot,
                 listed(size.ridges),

@@ -1,9 +1,8 @@
-use std::fs::File;
-use std::io::BufWriter;
 use std::path::Path;
 
-use echobench_core::{Error, Result};
+use echobench_core::Result;
 use echobench_models::reservoirs::Network;
+use echobench_tasks::files::write_whole;
 use ndarray::{Array, Array2, ArrayD, Dimension, arr0};
 use ndarray_npy::NpzWriter;
 
@@ -30,11 +29,10 @@ impl Evidence {
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        let write = || -> Result<_, Box<dyn std::error::Error>> {
-            let mut writer = NpzWriter::new(BufWriter::new(File::create(path)?));
+        write_whole(path, |file| {
+            let mut writer = NpzWriter::new(file);
             self.0.iter().try_for_each(|(name, values)| writer.add_array(name, values))?;
-            Ok(writer.finish()?.into_inner()?)
-        };
-        write().map(drop).map_err(|cause| Error::file(path, cause))
+            Ok(writer.finish().map(drop)?)
+        })
     }
 }

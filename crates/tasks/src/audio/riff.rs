@@ -1,32 +1,50 @@
-//! RIFF (WAV) files, through `hound`.
+//! RIFF (WAV) files, through `symphonia`.
 
-use hound::{SampleFormat, WavReader};
+use std::io::{Cursor, ErrorKind};
+
+use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
+use symphonia::core::errors::Error;
+use symphonia::core::formats::{FormatOptions, FormatReader, TrackType};
+use symphonia::core::io::{MediaSourceStream, MediaSourceStreamOptions};
+use symphonia::default::codecs::PcmDecoder;
+use symphonia::default::formats::WavReader;
 
 use super::{Audio, CONVERT, truncated};
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Audio, String> {
-    let mut reader = WavReader::new(bytes).map_err(|error| match error {
-        hound::Error::IoError(_) => "truncated: it ends before its samples begin".to_owned(),
+    let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), MediaSourceStreamOptions::default());
+    let mut reader = WavReader::try_new(stream, FormatOptions::default()).map_err(|error| match error {
+        Error::IoError(_) => "truncated: it ends before its samples begin".to_owned(),
         other => unreadable(other),
     })?;
-    let (format, promised) = (reader.spec(), reader.len() as usize);
-    let full_scale = libm::exp2(f64::from(format.bits_per_sample) - 1.0);
-    let decoded: Box<dyn Iterator<Item = hound::Result<f64>>> = match format.sample_format {
-        SampleFormat::Float => Box::new(reader.samples::<f32>().map(|sample| sample.map(f64::from))),
-        SampleFormat::Int => Box::new(reader.samples::<i32>().map(move |sample| Ok(f64::from(sample?) / full_scale))),
-    };
+    let track = reader.default_track(TrackType::Audio).ok_or("holds no sound")?;
+    let parameters = track.codec_params.as_ref().and_then(|parameters| parameters.audio()).ok_or("holds no sound")?;
+    let mut decoder = PcmDecoder::try_new(parameters, &AudioDecoderOptions::default()).map_err(unreadable)?;
+    let channels = parameters.channels.as_ref().map_or(1, |channels| channels.count());
+    let rate = parameters.sample_rate.unwrap_or(0);
+    // A file that was written to a pipe does not know its length.
+    let promised = track.num_frames.unwrap_or(0) as usize * channels;
+
     let mut samples = Vec::with_capacity(promised.min(bytes.len()));
-    for sample in decoded {
-        match sample {
-            Ok(value) => samples.push(value),
-            Err(hound::Error::IoError(_)) => return Err(truncated(samples.len(), promised)),
+    loop {
+        let packet = match reader.next_packet() {
+            Ok(Some(packet)) => packet,
+            Ok(None) => break,
+            Err(Error::IoError(cause)) if cause.kind() == ErrorKind::UnexpectedEof => break,
             Err(other) => return Err(unreadable(other)),
-        }
+        };
+        let decoded = decoder.decode(&packet).map_err(unreadable)?;
+        let start = samples.len();
+        samples.resize(start + decoded.samples_interleaved(), 0.0);
+        decoded.copy_to_slice_interleaved(&mut samples[start..]);
     }
-    Ok(Audio::mixed_down(samples, format.channels.into(), format.sample_rate))
+    if samples.len() < promised {
+        return Err(truncated(samples.len(), promised));
+    }
+    Ok(Audio::mixed_down(samples, channels, rate))
 }
 
-/// A compressed format often fails `hound`'s header checks before its format tag is looked at.
-fn unreadable(error: hound::Error) -> String {
+/// A compressed format often fails the header checks before its format tag is looked at.
+fn unreadable(error: Error) -> String {
     format!("a compressed or damaged WAV file ({error}); {CONVERT}")
 }

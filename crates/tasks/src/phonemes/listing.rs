@@ -10,8 +10,14 @@ use super::labels::{self, Format};
 use super::{Corpus, Utterance};
 use crate::{audio, files};
 
-/// TIMIT's training and test utterances, without the dialect sentences.
-const WHOLE_TIMIT: (usize, usize) = (3696, 1344);
+/// TIMIT's training utterances, without the dialect sentences.
+const TIMIT_TRAINING: usize = 3696;
+/// The frames of the test set of Hermans (2012, section 4.6.4.1). The thesis does not say which of
+/// TIMIT's 1,344 test utterances they are, but there must be about 1,160.
+const THESIS_TEST_FRAMES: f64 = 353_390.0;
+const THESIS_TEST_UTTERANCES: std::ops::Range<usize> = 1100..1220;
+/// Front ends differ by a frame or two per utterance of 300.
+const FRAME_TOLERANCE: f64 = 0.01;
 
 /// Every speaker reads these two, so they would put the test sentences in the training set.
 const DIALECT_SENTENCES: [&str; 2] = ["sa1", "sa2"];
@@ -80,10 +86,16 @@ impl Listing {
         Ok(Self { folder: folder.to_owned(), entries })
     }
 
-    /// Whether this is the corpus of the thesis rather than a stand-in.
-    pub fn is_whole_timit(&self) -> bool {
-        let test = self.entries.iter().filter(|entry| entry.test).count();
-        self.entries[0].format == Format::Timit && (self.entries.len() - test, test) == WHOLE_TIMIT
+    /// Whether this is TIMIT with a test set of the thesis's size. TIMIT's own test set is larger, and so
+    /// is different data.
+    pub fn is_thesis_timit(&self) -> bool {
+        let test: Vec<_> = self.entries.iter().filter(|entry| entry.test).collect();
+        // Frames of 25 ms start every 10 ms.
+        let frames = |entry: &&Entry| audio::read(&entry.audio).map_or(f64::NAN, |sound| 100.0 * sound.seconds() - 1.5);
+        self.entries[0].format == Format::Timit
+            && self.entries.len() - test.len() == TIMIT_TRAINING
+            && THESIS_TEST_UTTERANCES.contains(&test.len())
+            && (test.iter().map(frames).sum::<f64>() / THESIS_TEST_FRAMES - 1.0).abs() < FRAME_TOLERANCE
     }
 
     /// At most `count` of the utterances, evenly spread.

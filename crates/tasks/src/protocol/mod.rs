@@ -3,6 +3,5 @@
 mod driven;
 mod free_running;
 
-pub(crate) use driven::HeldOut;
 pub use driven::{Driven, Lengths};
 pub use free_running::{Episodes, FreeRunning, generator_sequence};

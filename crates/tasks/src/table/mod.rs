@@ -1,28 +1,36 @@
-//! Users' tables of numbers: CSV, TSV, whitespace-separated text or NPY, with time down the rows.
+//! Users' tables of numbers: text, NPY, NPZ or MAT, with time down the rows.
 //! `docs/input-files.md` gives the rules.
 
-mod cell;
-mod layout;
-mod npy;
-mod selection;
+mod arrays;
+mod grid;
+mod header;
+mod options;
+mod signal;
+mod source;
+mod stamp;
 mod text;
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use echobench_core::{Error, Result, Series, ensure};
+use echobench_core::{Error, Result, Series};
 use ndarray::{Axis, s};
 
-/// Fewer rows may all rise by chance.
-const CLOCK_ROWS: usize = 20;
+use header::Header;
+pub use options::{ReadOptions, Separator, TimeColumns};
+pub use signal::{RowOrder, Signal, SignalRequest};
+use source::Source;
+pub use source::file_of;
 
-/// Finite numbers in at least one row and one column.
+/// Numbers in at least one row and one column. They are finite, except that NaN marks the missing
+/// readings of a [`Signal`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     /// One for each column, where the file has a header.
     pub names: Option<Vec<String>>,
     pub values: Series,
+    /// How messages refer to each column, as in "column 2 (`load`)".
+    labels: Vec<String>,
+    summary: String,
     path: PathBuf,
 }
 
@@ -32,55 +40,69 @@ pub fn read_table(path: impl AsRef<Path>) -> Result<Table> {
 }
 
 /// Only the columns that [`Table::select`] would pick, so that the others may hold dates or gaps.
+/// The rows stay as the file has them; [`SignalRequest`] reads a series in the order of its time axis.
 pub fn read_columns(path: impl AsRef<Path>, columns: &[impl AsRef<str>]) -> Result<Table> {
+    read_with(path, columns, &ReadOptions::default())
+}
+
+/// [`read_columns`] with a given separator or header line.
+pub fn read_with(path: impl AsRef<Path>, columns: &[impl AsRef<str>], options: &ReadOptions) -> Result<Table> {
     let path = path.as_ref();
-    let columns: Vec<_> = columns.iter().map(AsRef::as_ref).collect();
-    let (names, values) = read(path, &columns).map_err(|cause| Error::file(path, cause))?;
-    Ok(Table { names, values, path: path.to_owned() })
+    let read = || {
+        let source = Source::open(path, options)?;
+        let picks = source.header().pick(columns)?;
+        let mut grid = source.read(picks, &[])?;
+        grid.leave_out_empty_columns(|cell| cell.is_empty())?;
+        grid.ensure_complete("")?;
+        Ok(grid.into_table(path))
+    };
+    read().map_err(|cause: Error| Error::file(path, cause))
 }
 
-/// [`read_columns`] for signals over time. Where no column is named, one that always rises is refused,
-/// since a clock would pass for a channel; `option` is how the user names columns.
-pub fn read_channels(path: &Path, columns: &[String], option: &str) -> Result<Table> {
-    let table = read_columns(path, columns)?;
-    let (rows, width) = table.values.dim();
-    let rises = |column: &usize| table.values.column(*column).windows(2).into_iter().all(|pair| pair[0] < pair[1]);
-    match (0..width).filter(|_| columns.is_empty() && width > 1 && rows >= CLOCK_ROWS).find(rises) {
-        None => Ok(table),
-        Some(column) => {
-            let cause =
-                format!("column {} rises at every row, as a clock does; name the channels with {option}", column + 1);
-            Err(Error::file(path, cause))
-        }
-    }
-}
-
-fn read(path: &Path, columns: &[&str]) -> Result<(Option<Vec<String>>, Series)> {
-    let mut reader = BufReader::new(File::open(path).map_err(unreadable)?);
-    let start = reader.fill_buf().map_err(unreadable)?;
-    ensure!(
-        !start.starts_with(b"PK\x03\x04"),
-        "this is a zip archive, such as a workbook or an NPZ file; save the table as CSV or NPY"
-    );
-    if start.starts_with(npy::MAGIC) { Ok((None, npy::read(reader, columns)?)) } else { text::read(reader, columns) }
-}
-
-fn unreadable(cause: impl ToString) -> Error {
+fn invalid(cause: impl ToString) -> Error {
     Error::Invalid(cause.to_string())
 }
 
+/// A user's text as a message quotes it: on one line, and not too long.
+fn quoted(text: &str) -> String {
+    const MAX_CHARACTERS: usize = 40;
+    let shown: String = text.chars().filter(|character| !character.is_control()).take(MAX_CHARACTERS).collect();
+    format!("`{shown}`")
+}
+
+/// A count with its noun, as in "1 row" and "2 rows".
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 impl Table {
-    /// The columns with these names, numbers from 1, or ranges of numbers such as `2-10`, in the
-    /// order given; all of them if none is given.
+    /// One line that says what was read: the rows, the columns used, and anything left out.
+    pub fn summary(&self) -> String {
+        format!("Read {}: {}.", self.path.display(), self.summary)
+    }
+
+    /// An error about this table, which names its file.
+    pub fn error(&self, cause: impl ToString) -> Error {
+        Error::file(&self.path, cause)
+    }
+
+    /// How a message refers to a column, counted from 0.
+    pub fn label(&self, column: usize) -> &str {
+        &self.labels[column]
+    }
+
+    /// The columns with these names, patterns such as `*_V`, numbers from 1, or ranges such as `2-10`,
+    /// in the order given; all of them if none is given.
     pub fn select(&self, columns: &[impl AsRef<str>]) -> Result<Self> {
-        let columns: Vec<_> = columns.iter().map(AsRef::as_ref).collect();
-        let picked = selection::resolve(&columns, self.names.as_deref(), self.values.ncols())
-            .map_err(|cause| Error::file(&self.path, cause))?;
+        let header = Header::new(self.values.ncols(), self.names.iter().cloned().collect());
+        let picks = header.pick(columns).map_err(|cause| Error::file(&self.path, cause))?;
+        let picked: Vec<_> = picks.iter().map(|pick| pick.column).collect();
+        let picked_from = |texts: &Vec<String>| picked.iter().map(|column| texts[*column].clone()).collect();
         Ok(Self {
-            names: self.names.as_ref().map(|names| picked.iter().map(|column| names[*column].clone()).collect()),
-            values: Series::from_shape_fn((self.values.nrows(), picked.len()), |(row, k)| {
-                self.values[[row, picked[k]]]
-            }),
+            names: self.names.as_ref().map(picked_from),
+            values: self.values.select(Axis(1), &picked).as_standard_layout().into_owned(),
+            labels: picked_from(&self.labels),
+            summary: self.summary.clone(),
             path: self.path.clone(),
         })
     }

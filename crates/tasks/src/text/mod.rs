@@ -10,7 +10,6 @@ use echobench_core::{
 };
 
 use crate::checked_steps;
-use crate::protocol::HeldOut;
 use alphabet::SYMBOLS;
 pub use corpus::{Corpus, TextFiles};
 
@@ -93,5 +92,20 @@ impl Problem for Excerpts {
         let scored = (targets.nrows() - WASHOUT) as f64;
         let bpc = predictor.gives_probabilities().then_some(("bpc", bits / scored));
         Ok([("cer", mistakes / scored)].into_iter().chain(bpc).collect())
+    }
+}
+
+/// The two parts of a problem that a model never trains on.
+struct HeldOut {
+    validation: Sequence,
+    test: Sequence,
+}
+
+impl HeldOut {
+    /// One part's outputs from a reset predictor, and its targets.
+    fn run(&self, predictor: &mut dyn Predictor, split: Split) -> Result<(Series, &Series)> {
+        let part = if split == Split::Test { &self.test } else { &self.validation };
+        predictor.reset()?;
+        Ok((predictor.predict(part.inputs.view())?, &part.targets))
     }
 }

@@ -36,6 +36,32 @@ fn every_uncompressed_form_gives_the_same_sound() {
     }
 }
 
+/// A WAV file with this `fmt` chunk, these chunks after it, and these samples.
+fn assembled(format: &[&[u8]], between: &[u8], data: &[u8]) -> Vec<u8> {
+    let chunk = |id: &[u8], body: &[u8]| [id, &(body.len() as u32).to_le_bytes(), body].concat();
+    chunk(b"RIFF", &[b"WAVE", &chunk(b"fmt ", &format.concat())[..], between, &chunk(b"data", data)].concat())
+}
+
+/// The fields that every `fmt` chunk begins with, for one channel.
+fn format(tag: u16, bytes: u16) -> Vec<u8> {
+    let rates = [16_000, 16_000 * u32::from(bytes)].map(u32::to_le_bytes).concat();
+    [[tag, 1].map(u16::to_le_bytes).concat(), rates, [bytes, 8 * bytes].map(u16::to_le_bytes).concat()].concat()
+}
+
+#[test]
+fn left_aligned_bits_doubles_and_odd_chunks_give_the_same_sound() {
+    const PCM: &[u8] = b"\x01\0\0\0\0\0\x10\0\x80\0\0\xaa\0\x38\x9b\x71";
+    let left_aligned = SAMPLES.map(|sample| (i32::from(sample) << 16).to_le_bytes()).concat();
+    let doubles = SAMPLES.map(|sample| (f64::from(sample) / 32768.0).to_le_bytes()).concat();
+    for bytes in [
+        assembled(&[&format(0xfffe, 4), &[22, 0, 24, 0, 4, 0, 0, 0], PCM], b"", &left_aligned),
+        assembled(&[&format(3, 8), &[0, 0]], b"fact\x04\0\0\0\x05\0\0\0", &doubles),
+        assembled(&[&format(1, 2)], b"note\x03\0\0\0abc\0", &SAMPLES.map(i16::to_le_bytes).concat()),
+    ] {
+        assert_eq!(read(&bytes).unwrap(), read(&riff(&SAMPLES)).unwrap());
+    }
+}
+
 #[test]
 fn a_file_cut_anywhere_is_called_truncated() {
     for bytes in [riff(&SAMPLES), sphere(&SAMPLES)] {

@@ -90,7 +90,7 @@ fn splits_keep_speakers_apart_and_follow_the_corpus() {
         write(folder.path(), &format!("{name}.WAV"), sphere(&sound()));
     }
     let listing = Listing::find(folder.path()).unwrap();
-    assert!(!listing.is_whole_timit());
+    assert!(!listing.is_thesis_timit());
     let corpus = listing.load().unwrap();
     assert_eq!(speakers(&corpus.partition(Seed::new(1)).unwrap().test), ["test/dr1/s10", "test/dr1/s11"].into());
 
@@ -155,4 +155,21 @@ fn the_timit_sample_loads() {
     let corpus = Listing::find(folder).unwrap().load().unwrap();
     assert_eq!((corpus.utterances.len(), corpus.phones.len()), (128, 39));
     assert_eq!(speakers(&corpus.partition(Seed::new(1)).unwrap().test).len(), 4);
+}
+
+#[test]
+fn timit_is_the_corpus_of_the_thesis_only_with_a_test_set_of_its_size() {
+    let folder = tempfile::tempdir().unwrap();
+    let add = |part: &str, numbers: std::ops::Range<usize>| {
+        // A training utterance is only counted, and each test utterance has 306 frames.
+        let sound = if part == "test" { sphere(&[0; 49_200]) } else { Vec::new() };
+        for number in numbers {
+            write(folder.path(), &format!("{part}/si{number}.phn"), "");
+            write(folder.path(), &format!("{part}/si{number}.wav"), &sound);
+        }
+        Listing::find(folder.path()).unwrap().is_thesis_timit()
+    };
+    assert!(!add("train", 0..3696) && !add("test", 0..1120));
+    assert!(add("test", 1120..1155));
+    assert!(!add("test", 1155..1344), "the whole test set is other data");
 }

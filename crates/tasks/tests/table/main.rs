@@ -1,6 +1,8 @@
 //! The table reader, on files as people save them.
 
+mod archives;
 mod npy;
+mod signal;
 mod text;
 
 use echobench_core::Result;

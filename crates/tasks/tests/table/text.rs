@@ -1,4 +1,5 @@
 use echobench_core::{Seed, Series};
+use echobench_tasks::table::{ReadOptions, read_with};
 use ndarray::array;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -135,6 +136,61 @@ fn columns_are_picked_by_name_number_or_range() {
     assert_eq!(table.select(&["2-3"]).unwrap().values, array![[-1.25, 3.0], [4.0, -6.5]]);
     assert_refused(table.select(&["a"]), "2 columns are named `a`");
     assert_refused(read("1 2\n").select(&["a"]), "no header");
+}
+
+#[test]
+fn the_separator_agrees_with_the_header() {
+    for text in [
+        "Datum;Zeit;Wert\n01.01.2020;00:00;20,09\n01.01.2020;01:00;21,2\n",
+        "day,Wert\nJan 01 2020,20.09\nJan 02 2020,21.2\n",
+        "place;note;Wert\nSt. Gallen;a, b;20,09\nBad Ragaz;c, d;21,2\n",
+        "Zeit, s;Wert\n0,5;20,09\n1,5;21,2\n",
+        "tags,Wert\na;1;2,20.09\nb;3;4,21.2\n",
+        "note,Wert\n\"two\nlines, \"\"quoted\"\"\",20.09\nplain,21.2\n",
+        "Run 3, second try\nrun,Wert\n1,20.09\n2,21.2\n",
+        "Latitude,52.1\nLongitude,13.4\n\ndate,Wert\n2020-01-01,20.09\n2020-01-02,21.2\nTotal,41.29\nSource: made up\n",
+    ] {
+        let table = read_some(text, &["Wert"]).unwrap_or_else(|error| panic!("{text:?}: {error}"));
+        assert_eq!(table.values, array![[20.09], [21.2]], "{text:?}");
+    }
+}
+
+#[test]
+fn an_ambiguous_file_stops_and_an_option_settles_it() {
+    let with = |text: &str, separator: &str, header_line| {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("table.dat");
+        std::fs::write(&path, text).unwrap();
+        let options = ReadOptions { separator: separator.parse().ok(), header_line, ..ReadOptions::default() };
+        read_with(path, &[] as &[&str], &options)
+    };
+    for (text, expected) in [
+        ("a,b\n1,5,2,25\n3,5,4,75\n", "line 1 has 2 names, but the rows below have 4 columns"),
+        ("load\n1,234.5\n1,301.25\n", "use no comma inside numbers"),
+        ("year,month\n2020,01\n2020,02\n", "give --separator"),
+        ("Voltage, V\n1,5\n2,25\n", "give --separator"),
+        (",400,410\n1,0.5,0.25\n2,1.5,1.25\n", "--header-line 1"),
+        ("a;b\n987;1\n1.034;1\n1.250;1\n1.100;1\n1.871;1\n1.002;1\n", "the point in `1.034` could mark"),
+        ("a,b\n1.5,2\n\"3,4\n5,6\n7,8\n", "line 3: a quote is opened and never closed"),
+    ] {
+        assert_refused(with(text, "", None), expected);
+    }
+    assert_eq!(with("year,month\n2020,01\n", ",", None).unwrap().values, array![[2020.0, 1.0]]);
+    assert_eq!(with("Voltage, V\n1,5\n2,25\n", ";", None).unwrap().values, array![[1.5], [2.25]]);
+    let spectrum = with("1,2\n400,410\n0.5,0.25\n", "", Some(2)).unwrap();
+    assert_eq!(
+        (spectrum.values, spectrum.names.unwrap()),
+        (array![[0.5, 0.25]], ["400", "410"].map(String::from).into())
+    );
+}
+
+#[test]
+fn patterns_pick_columns_with_or_without_their_units() {
+    let table = read("t 8_V[V] 8_I[A] 9_V[V]\n0 0.5 1.5 2.5\n");
+    for pattern in ["*_V", "*_V[V]", "?_v*"] {
+        assert_eq!(table.select(&[pattern]).unwrap().values, array![[0.5, 2.5]]);
+    }
+    assert_refused(table.select(&["*_W"]), "no column's name matches");
 }
 
 #[test]

@@ -1,2 +1,3 @@
+mod forecast;
 mod generators;
 mod protocols;

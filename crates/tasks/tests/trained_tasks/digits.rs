@@ -38,11 +38,41 @@ fn both_namings_give_the_same_words_and_other_files_are_left_out() {
         [&fsdd, &ti46].iter().for_each(|folder| fs::write(folder.path().join(other), "no audio").unwrap());
     }
     let [fsdd, ti46] = [&fsdd, &ti46].map(|folder| Recordings::find(folder.path()).unwrap());
-    assert!(!fsdd.is_ti46() && ti46.is_ti46());
     let words = fsdd.read().unwrap();
     assert_eq!(words, ti46.read().unwrap());
     let expected = (0..10).flat_map(|digit| [(digit, (30, 20)), (digit, (40, 20))]);
     assert!(words.all().iter().map(|word| (word.digit, word.frames.dim())).eq(expected));
+}
+
+#[test]
+fn a_word_counts_once_however_often_it_was_converted_or_copied() {
+    let ti46 = corpus(|digit, take| format!("wav/0{digit}F1SET{take}.wav"));
+    let expected = Recordings::find(ti46.path()).unwrap().read().unwrap();
+    for original in ["wav/07F1SET0.sph", "03F1SET1.SPH"] {
+        fs::write(ti46.path().join(original), "compressed").unwrap();
+    }
+    let found = Recordings::find(ti46.path()).unwrap().read().unwrap();
+    assert!(found.all().len() == 20 && expected.all().iter().all(|word| found.all().contains(word)));
+
+    let fsdd = fsdd();
+    write_tone(&fsdd.path().join("copy/7_ann_0.wav"), 7, 600, 8000);
+    write_tone(&fsdd.path().join("next-day/7_ann_0.wav"), 7, 700, 8000);
+    assert_eq!(Recordings::find(fsdd.path()).unwrap().count(), 21);
+}
+
+#[test]
+fn only_ten_takes_by_five_women_are_the_words_of_the_thesis() {
+    let is_ti46 = |speakers: &str, takes: usize| {
+        let folder = tempfile::tempdir().unwrap();
+        for speaker in speakers.split(' ') {
+            for word in 0..10 * takes {
+                fs::write(folder.path().join(format!("0{}{speaker}SET{}.SPH", word % 10, word / 10)), "").unwrap();
+            }
+        }
+        Recordings::find(folder.path()).unwrap().is_ti46()
+    };
+    assert!(is_ti46("F1 F2 F3 F4 F5", 10));
+    assert!(!is_ti46("F1 F2 F3 F4 F5", 9) && !is_ti46("F1 F2 F3 F4 M1", 10) && !is_ti46("F1 F2 F3 F4 F5 F6", 10));
 }
 
 #[test]

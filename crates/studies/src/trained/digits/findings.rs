@@ -134,7 +134,9 @@ pub(super) fn conclude(context: &Context, results: &Results) -> Findings {
     let (words, channels) = (fact(results, "all", "words"), fact(results, "all", "channels"));
     let data = match (context.data.contains_key("digits"), ti46) {
         (false, _) => "from the Free Spoken Digit Dataset as MFCCs, which stand in for TI46 through Lyon's ear model",
-        (true, false) => "from your recordings through Lyon's passive ear model, which stand in for TI46",
+        (true, false) => {
+            "from your recordings through Lyon's passive ear model, which stand in for the thesis's 500 words of TI46"
+        }
         (true, true) => "from TI46 through Lyon's passive ear model",
     };
     let finish = |claim: Claim| claim.stand_in(!ti46).shortened(context.profile == Profile::Quick);

@@ -1,25 +1,28 @@
 //! The folder that a run writes to: whose it is, who is using it, and how its files are replaced.
 
-use std::collections::BTreeSet;
-use std::fs::{self, File, TryLockError};
-use std::io::{self, ErrorKind, Write};
+mod contents;
+mod lock;
+mod replacement;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
-use echobench_core::folder::{self, Manifest, Section};
+use echobench_core::folder::{self, Manifest};
 use echobench_core::{Error, Result};
-use same_file::Handle;
 use walkdir::WalkDir;
 
 use crate::shard;
+use lock::Lock;
+pub use replacement::{Keep, Kept};
 
 /// Holds the lock, the journals, and new files until they are all written.
 const STATE: &str = ".echobench";
-const LOCK: &str = "lock";
-const STAGING: &str = "staging";
+const STAGING_PREFIX: &str = "staging-";
 /// The staging folder once it is complete. From then on, the next run finishes what this one does not.
 const READY: &str = "ready";
-/// The files of the old report that the new one lacks.
-const STALE: &str = "stale.json";
+/// In that folder, the names of the old files that go.
+const STALE: &str = ".stale.json";
 const JOURNAL_PREFIX: &str = "work-";
 /// Names that a report would take from a user's own files.
 const REPORT_FILES: [&str; 7] =
@@ -28,8 +31,8 @@ const REPORT_FILES: [&str; 7] =
 /// A folder that this process alone writes to: a new or empty one, or one that echobench made.
 pub struct Folder {
     path: PathBuf,
-    /// The system releases it when the process ends, however it ends.
-    _lock: Handle,
+    keep: Keep,
+    _lock: Lock,
 }
 
 impl Folder {
@@ -40,11 +43,29 @@ impl Folder {
         if !path.join(STATE).is_dir() {
             ensure_ours(path, false)?;
         }
-        let busy = || Error::file(path, "another run is using this folder; wait for it, or choose another with --out");
-        let folder = Self { path: path.to_owned(), _lock: lock(&path.join(STATE)).map_err(failed)?.ok_or_else(busy)? };
-        folder.move_ready_files().map_err(failed)?;
-        ensure_ours(path, fs::read_dir(path.join(STATE)).map_err(failed)?.count() > 1)?;
+        let folder = Self::claim_any(path)?;
+        ensure_ours(path, !folder.journals().is_empty())?;
         Ok(folder)
+    }
+
+    /// Claims a folder whatever it holds, for pages that stand among other files.
+    pub fn claim_any(path: &Path) -> Result<Self> {
+        let failed = |cause| Error::file(path, cause);
+        let busy = || Error::file(path, "another run is using this folder; wait for it, or choose another with --out");
+        let lock = Lock::take(&path.join(STATE)).map_err(failed)?.ok_or_else(busy)?;
+        let is_alone = lock.is_exclusive();
+        let folder = Self { path: path.to_owned(), keep: Keep::default(), _lock: lock };
+        // A killed run may have left one. Without a lock, it may be that of a run that is still writing.
+        for staging in folder.in_state(STAGING_PREFIX).iter().filter(|_| is_alone) {
+            fs::remove_dir_all(staging).map_err(failed)?;
+        }
+        folder.move_ready_files().map_err(failed)?;
+        Ok(folder)
+    }
+
+    /// Says what else [`Self::replace`] must keep.
+    pub fn keeping(self, keep: Keep) -> Self {
+        Self { keep, ..self }
     }
 
     pub fn path(&self) -> &Path {
@@ -58,46 +79,33 @@ impl Folder {
 
     /// The journals that runs have left here.
     pub fn journals(&self) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.path.join(STATE)).into_iter().flatten().flatten();
-        entries
-            .filter(|entry| entry.file_name().to_string_lossy().starts_with(JOURNAL_PREFIX))
-            .map(|e| e.path())
-            .collect()
+        self.in_state(JOURNAL_PREFIX)
     }
 
-    /// Lets `write` fill an empty folder, and moves its files here only if it succeeds. If they hold
-    /// a manifest, the rest of the old report goes.
-    pub fn replace<E: From<Error>>(&self, write: impl FnOnce(&Path) -> Result<(), E>) -> Result<(), E> {
-        let (staging, failed) = (self.state(STAGING), |cause| Error::file(&self.path, cause));
-        // A killed run may have left one.
-        let _ = fs::remove_dir_all(&staging);
-        fs::create_dir(&staging).map_err(failed)?;
-        write(&staging)?;
-        let mut stale = if staging.join(folder::MANIFEST).exists() { self.report_files() } else { BTreeSet::new() };
-        stale.retain(|name| !staging.join(name).exists());
-        write_synced(&self.state(STALE), &serde_json::to_vec(&stale).expect("names are plain data"))
-            .and_then(|()| fs::rename(&staging, self.state(READY)))
-            .and_then(|()| self.move_ready_files())
-            .map_err(|cause| failed(cause).into())
+    /// Lets `write` fill an empty folder, and moves its files here only if it succeeds. If they are a
+    /// new run, the rest of the old one goes. Only files that echobench wrote, and that nobody has
+    /// changed, are ever lost; the result says how the others were kept.
+    pub fn replace<E: From<Error>>(&self, write: impl FnOnce(&Path) -> Result<(), E>) -> Result<Vec<Kept>, E> {
+        let failed = |cause| Error::file(&self.path, cause);
+        // Each run stages its files apart, so that two runs without a lock never mix theirs.
+        let staging = tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(self.state("")).map_err(failed)?;
+        write(staging.path())?;
+        let commit = || {
+            let (stale, kept) = replacement::prepare(&self.path, staging.path(), &self.keep)?;
+            write_synced(&staging.path().join(STALE), &serde_json::to_vec(&stale)?)?;
+            fs::rename(staging.path(), self.state(READY))?;
+            self.move_ready_files().map(|()| kept)
+        };
+        Ok(commit().map_err(failed)?)
     }
 
     fn state(&self, name: &str) -> PathBuf {
         self.path.join(STATE).join(name)
     }
 
-    /// What the report here wrote, besides the pages that every report has.
-    fn report_files(&self) -> BTreeSet<String> {
-        let Ok(manifest) = Manifest::read(&self.path) else { return BTreeSet::new() };
-        let mut names: BTreeSet<_> =
-            manifest.files.into_keys().chain(folder::COMPARISON_EXPORTS.map(String::from)).collect();
-        for section in Section::read_all(&self.path).unwrap_or_default() {
-            names.extend(section.figures.iter().map(|figure| section.figure_path(figure)));
-        }
-        let figures = fs::read_dir(self.path.join("figures")).into_iter().flatten().flatten();
-        let figures = figures.filter_map(|entry| entry.file_name().into_string().ok());
-        let drawn_from_timings = figures.filter(|name| name.starts_with(&format!("{}-", folder::BENCHMARKS)));
-        names.extend(drawn_from_timings.map(|name| format!("figures/{name}")));
-        names
+    fn in_state(&self, prefix: &str) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.state("")).into_iter().flatten().flatten();
+        entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix)).map(|e| e.path()).collect()
     }
 
     fn move_ready_files(&self) -> io::Result<()> {
@@ -105,29 +113,25 @@ impl Folder {
         if !ready.exists() {
             return Ok(());
         }
-        let stale: Vec<String> = serde_json::from_slice(&fs::read(self.state(STALE))?)?;
         for entry in WalkDir::new(&ready).min_depth(1).sort_by_file_name() {
             let entry = entry?;
             let target = self.path.join(entry.path().strip_prefix(&ready).expect("the walk stays below its root"));
-            if entry.file_type().is_dir() { fs::create_dir_all(target)? } else { fs::rename(entry.path(), target)? }
+            if entry.file_type().is_dir() {
+                fs::create_dir_all(target)?;
+            } else if entry.file_name() != STALE {
+                fs::rename(entry.path(), target)?;
+            }
         }
+        // A kill during the removal below may have taken the list already.
+        let stale: Vec<String> =
+            fs::read(ready.join(STALE)).map_or(Ok(Vec::new()), |list| serde_json::from_slice(&list))?;
         for name in stale.iter().map(Path::new).filter(|name| stays_inside(name)) {
             // Tidying is best effort: the user may have deleted the file, or put others beside it.
             let _ = fs::remove_file(self.path.join(name));
             let parents = name.ancestors().skip(1).filter(|parent| !parent.as_os_str().is_empty());
             parents.for_each(|parent| _ = fs::remove_dir(self.path.join(parent)));
         }
-        fs::remove_dir_all(ready)?;
-        fs::remove_file(self.state(STALE))
-    }
-}
-
-impl Drop for Folder {
-    /// Leaves no hidden folder, unless it holds unfinished work.
-    fn drop(&mut self) {
-        let _ = fs::remove_dir_all(self.state(STAGING));
-        let _ = fs::remove_file(self.state(LOCK));
-        let _ = fs::remove_dir(self.path.join(STATE));
+        fs::remove_dir_all(ready)
     }
 }
 
@@ -142,22 +146,6 @@ fn ensure_ours(path: &Path, started: bool) -> Result<()> {
         return Ok(());
     }
     Err(Error::file(path, format!("not empty and not a report that can be replaced ({cause}); choose another")))
-}
-
-/// None if another process holds the lock.
-fn lock(state: &Path) -> io::Result<Option<Handle>> {
-    fs::create_dir_all(state)?;
-    let path = state.join(LOCK);
-    let file = File::options().append(true).read(true).create(true).open(&path)?;
-    match file.try_lock() {
-        Err(TryLockError::WouldBlock) => return Ok(None),
-        // Some cluster file systems have no locks, and runs must work there too.
-        Err(TryLockError::Error(cause)) if cause.kind() != ErrorKind::Unsupported => return Err(cause),
-        _ => {}
-    }
-    // The last holder may have deleted the file since it was opened.
-    let held = Handle::from_file(file)?;
-    Ok(Handle::from_path(path).is_ok_and(|current| current == held).then_some(held))
 }
 
 fn stays_inside(name: &Path) -> bool {

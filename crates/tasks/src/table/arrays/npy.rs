@@ -1,60 +1,37 @@
+//! NumPy's file of one array.
+
 use std::io::Read;
 
-use echobench_core::{Error, Result, Series, ensure};
-use ndarray::{Axis, ShapeBuilder};
+use echobench_core::{Result, Series};
+use ndarray::ShapeBuilder;
 use ndarray_npy::npy::header::Header;
 
-use super::{selection, unreadable};
-use crate::MAX_VALUES;
+use super::table_shape;
+use crate::table::invalid;
 
-pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// Values that are converted at a time, so that the file is never held twice.
 const BLOCK_VALUES: usize = 1 << 14;
 
-pub(super) fn read(mut reader: impl Read, columns: &[&str]) -> Result<Series> {
-    let header = Header::from_reader(&mut reader).map_err(unreadable)?;
-    let mut shape = header.shape.clone();
-    if shape.len() > 2 {
-        shape.retain(|length| *length != 1);
-    }
-    ensure!(shape.len() <= 2, "the array has the shape {:?}; expected steps × channels", header.shape);
-    shape.resize(2, 1);
-    let (rows, width) = (shape[0], shape[1]);
-    let count = rows.saturating_mul(width);
-    ensure!((1..=MAX_VALUES).contains(&count), "the array is {rows} × {width}; a table has 1 to {MAX_VALUES} values");
-
+pub fn read(mut reader: impl Read) -> Result<Series> {
+    let header = Header::from_reader(&mut reader).map_err(invalid)?;
+    let (rows, width) = table_shape(&header.shape)?;
+    let count = rows * width;
     let descriptor = header.type_descriptor.as_string().map_or("", String::as_str);
-    let (size, convert) = element(descriptor.get(1..).unwrap_or_default()).ok_or_else(|| {
-        Error::Invalid(format!("the array's type is {}; save floats or integers", header.type_descriptor))
-    })?;
-    let (mut values, mut block) = (Vec::new(), vec![0; BLOCK_VALUES * size]);
+    let (size, convert) = element(descriptor.get(1..).unwrap_or_default())
+        .ok_or_else(|| invalid(format!("the array's type is {}; save floats or integers", header.type_descriptor)))?;
+    let mut values = Vec::new();
+    let mut block = vec![0; BLOCK_VALUES * size];
     while values.len() < count {
         let block = &mut block[..BLOCK_VALUES.min(count - values.len()) * size];
-        reader
-            .read_exact(block)
-            .map_err(|_| unreadable(format!("the file ends before its {rows} × {width} values")))?;
+        reader.read_exact(block).map_err(|_| invalid(format!("the file ends before its {rows} × {width} values")))?;
         if descriptor.starts_with('>') {
             block.chunks_exact_mut(size).for_each(<[u8]>::reverse);
         }
         values.extend(block.chunks_exact(size).map(convert));
     }
     let shape = (rows, width).set_f(header.layout.is_fortran());
-    let mut values = Series::from_shape_vec(shape, values).expect("every value was read");
-    let picked = selection::resolve(columns, None, width)?;
-    if !columns.is_empty() {
-        values = values.select(Axis(1), &picked);
-    }
-    if !values.fold(true, |finite, value| finite & value.is_finite()) {
-        for ((row, column), value) in values.indexed_iter() {
-            ensure!(
-                value.is_finite(),
-                "row {}, column {}: {value} is not a finite number",
-                row + 1,
-                picked[column] + 1
-            );
-        }
-    }
-    Ok(values)
+    Ok(Series::from_shape_vec(shape, values).expect("every value was read"))
 }
 
 /// From one element's little-endian bytes to its value.

@@ -1,0 +1,244 @@
+//! Tables as series in time.
+
+use echobench_core::{Result, Seed, Series};
+use echobench_tasks::table::{ReadOptions, SignalRequest, Table, TimeColumns};
+use jiff::civil::{DateTime, Weekday, date};
+use jiff::{Span, ToSpan};
+
+use crate::assert_refused;
+
+const ROWS: usize = 400;
+
+fn read_with(text: &str, columns: &[&str], options: &ReadOptions) -> Result<Table> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("table.dat");
+    std::fs::write(&path, text).unwrap();
+    let columns: Vec<_> = columns.iter().map(ToString::to_string).collect();
+    SignalRequest { columns: &columns, ..SignalRequest::new(&path, options) }.read()?.into_table(usize::MAX)
+}
+
+fn read(text: &str) -> Result<Table> {
+    read_with(text, &[], &ReadOptions::default())
+}
+
+fn allowing(missing: &str) -> ReadOptions {
+    ReadOptions { missing: vec![missing.into()], ..ReadOptions::default() }
+}
+
+fn readings(rows: usize) -> Series {
+    Seed::new(1).rng().normal_matrix(rows, 1)
+}
+
+/// A table with these cells before the readings.
+fn table(header: &str, times: &[String]) -> String {
+    let lines = times.iter().zip(readings(times.len())).map(|(time, value)| format!("{time},{value}\n"));
+    format!("{header},value\n{}", lines.collect::<String>())
+}
+
+fn column(values: impl IntoIterator<Item = f64>) -> String {
+    values.into_iter().map(|value| format!("{value}\n")).collect()
+}
+
+fn reversed(text: &str) -> String {
+    let lines: Vec<_> = text.lines().collect();
+    lines[..1].iter().chain(lines[1..].iter().rev()).map(|line| format!("{line}\n")).collect()
+}
+
+fn moments(step: Span, is_open: impl Fn(&DateTime) -> bool) -> Vec<DateTime> {
+    date(2020, 1, 1).at(0, 0, 0, 0).series(step).filter(is_open).take(ROWS).collect()
+}
+
+fn written(moments: &[DateTime], format: &str) -> Vec<String> {
+    moments.iter().map(|moment| moment.strftime(format).to_string()).collect()
+}
+
+fn is_weekday(moment: &DateTime) -> bool {
+    ![Weekday::Saturday, Weekday::Sunday].contains(&moment.weekday())
+}
+
+/// The readings come back in order from either order of the rows, and a gap among them is found.
+#[track_caller]
+fn assert_is_time_axis(header: &str, times: &[String]) {
+    let whole = table(header, times);
+    for text in [reversed(&whole), whole] {
+        let found = read(&text).unwrap_or_else(|error| panic!("{}: {error}", times[0]));
+        assert_eq!(found.values, readings(times.len()), "{}", times[0]);
+    }
+    assert_refused(read(&table(header, &[&times[..150], &times[250..]].concat())), "time has a gap");
+}
+
+#[test]
+fn dates_in_every_usual_form_give_the_order_and_the_gaps() {
+    let days = moments(1.day(), |_| true);
+    for format in [
+        "%F",
+        "%Y/%m/%d",
+        "%d.%m.%Y",
+        "%d/%m/%Y",
+        "%-m/%-d/%Y",
+        "%m/%d/%y",
+        "%d.%m.%y",
+        "%d %b %Y",
+        "%b %d %Y",
+        "\"%B %-d, %Y\"",
+        "%d-%b-%y",
+        "%Y%m%d",
+        "%F 00:00:00",
+        "%d%b%Y",
+    ] {
+        assert_is_time_axis("date", &written(&days, format));
+    }
+    let hours = moments(1.hour(), |_| true);
+    for format in ["%F %T", "%FT%TZ", "%FT%T.250+05:30", "%FT%R-0800", "%-m/%-d/%Y %-I:%M %p", "%F %T UTC"] {
+        assert_is_time_axis("", &written(&hours, format));
+    }
+    assert_is_time_axis("Datum,Zeit", &written(&hours, "%d.%m.%Y,%R"));
+    assert_is_time_axis("date,hour", &written(&hours, "%F,%-H"));
+    assert_is_time_axis("year,month,day,hour", &written(&hours, "%Y,%-m,%-d,%-H"));
+    assert_is_time_axis("clock", &written(&moments(5.minutes(), |_| true), "%T"));
+}
+
+#[test]
+fn months_of_unequal_length_are_no_gaps_but_a_missing_month_is() {
+    let months = moments(1.month(), |_| true);
+    for format in ["%F", "%Y-%m", "%m/%d/%Y", "%d/%m/%Y", "%b %Y", "%Y%m"] {
+        assert_is_time_axis("date", &written(&months, format));
+    }
+    assert_is_time_axis("year,month", &written(&months, "%Y,%-m"));
+    assert_is_time_axis("Year,Month", &written(&months, "%Y,%b"));
+    assert_is_time_axis("quarter", &(0..ROWS).map(|k| format!("{}Q{}", 1900 + k / 4, k % 4 + 1)).collect::<Vec<_>>());
+    let mut times = written(&months, "%F");
+    times.remove(13);
+    assert_refused(read(&table("date", &times)), "a gap of 1 step from line 14 (`2021-01-01`) to line 15");
+}
+
+#[test]
+fn nights_weekends_and_holidays_are_no_gaps() {
+    let is_holiday =
+        |day: &DateTime| [(4, 10), (4, 13), (7, 1), (12, 24), (12, 25)].contains(&(day.month(), day.day()));
+    let working_days = moments(1.day(), |day| is_weekday(day) && !is_holiday(day));
+    assert_is_time_axis("date", &written(&working_days, "%F"));
+    let seconds = |day: &DateTime| day.duration_since(date(1970, 1, 1).at(0, 0, 0, 0)).as_secs();
+    assert_is_time_axis("timestamp", &working_days.iter().map(|day| seconds(day).to_string()).collect::<Vec<_>>());
+    let serial = |day: &DateTime| (seconds(day) / 86_400 + 25_569).to_string();
+    assert_is_time_axis("date", &working_days.iter().map(serial).collect::<Vec<_>>());
+    let office_hours = moments(1.hour(), |hour| is_weekday(hour) && (9..17).contains(&hour.hour()));
+    assert_is_time_axis("time", &written(&office_hours, "%F %R"));
+    assert_is_time_axis("time", &written(&moments(1.hour(), is_weekday), "%F %R"));
+}
+
+#[test]
+fn days_that_are_absent_at_random_are_gaps() {
+    let mut rng = Seed::new(2).rng();
+    let mut days = moments(1.day(), |_| true);
+    days.retain(|_| rng.below(5) > 0);
+    assert_refused(read(&table("date", &written(&days, "%F"))), "--missing");
+}
+
+#[test]
+fn summer_time_and_jitter_are_no_gaps() {
+    for (day, change) in [(date(2020, 3, 28), 1), (date(2020, 10, 24), -1)] {
+        let times = day.at(0, 0, 0, 0).series(15.minutes()).take(ROWS).enumerate();
+        let local: Vec<_> = times.map(|(step, time)| if step < 106 { time } else { time + change.hours() }).collect();
+        assert_is_time_axis("time", &written(&local, "%F %R"));
+    }
+    let mut rng = Seed::new(3).rng();
+    for jitter in [0.01, 0.2, 0.45] {
+        let times: Vec<_> =
+            (0..ROWS).map(|step| (0.01 * (step as f64 + rng.uniform(-jitter, jitter))).to_string()).collect();
+        assert_is_time_axis("Time [s]", &times);
+    }
+}
+
+#[test]
+fn with_missing_values_allowed_a_gap_gets_its_rows() {
+    let hours = written(&moments(1.hour(), |_| true), "%F %R");
+    let text = table("time", &[&hours[..100], &hours[130..]].concat());
+    for text in [reversed(&text), text] {
+        let values = read_with(&text, &[], &allowing("NaN")).unwrap().values;
+        assert!(values.nrows() == ROWS && (0..ROWS).all(|row| values[[row, 0]].is_nan() == (100..130).contains(&row)));
+    }
+}
+
+#[test]
+fn a_time_axis_that_cannot_be_trusted_stops_unless_it_is_ignored() {
+    let days = written(&moments(1.day(), |_| true), "%F");
+    let changed = |row: usize, cell: &str| [&days[..row], &[cell.to_owned()], &days[row + 1..]].concat();
+    let twice: Vec<_> = days.iter().flat_map(|day| [day.clone(), day.clone()]).collect();
+    let german: Vec<_> = (0..ROWS).map(|day| format!("{day}. März")).collect();
+    for (times, expected) in [
+        (changed(50, "2019-01-01"), "time goes back from line 51"),
+        (changed(50, "soon"), "line 52 (`soon`): this is no time like the others in `date`"),
+        (twice, "time stands still from line 2"),
+        (german, "no date or time in a known form"),
+    ] {
+        let text = table("date", &times);
+        assert_refused(read_with(&text, &["value"], &ReadOptions::default()), expected);
+        let ignoring = ReadOptions { time_columns: TimeColumns::Ignore, ..ReadOptions::default() };
+        assert_eq!(read_with(&text, &["value"], &ignoring).unwrap().values, readings(times.len()));
+    }
+}
+
+#[test]
+fn an_unnamed_clock_is_no_channel_and_shows_gaps() {
+    let steps = |time: fn(usize) -> usize| (0..ROWS).map(|step| time(step).to_string()).collect::<Vec<_>>();
+    let picked = |text: &str| read_with(text, &["2"], &ReadOptions::default());
+    assert_refused(read(&table("n", &steps(|step| step))), "column 1 rises at every row");
+    assert_refused(read(&table("n", &steps(|step| step / 12))), "column 1 moves in one direction only");
+    assert_refused(read(&table("n", &steps(|step| step % 12 + 1))), "column 1 counts and starts again");
+    assert_eq!(picked(&table("n", &steps(|step| step % 12 + 1))).unwrap().values, readings(ROWS));
+    assert_refused(picked(&table("n", &steps(|step| ROWS - step))), "counts down");
+    assert_refused(picked(&table("n", &steps(|step| step + step / 200 * 50))), "a gap of 50 steps");
+    assert_refused(read(&table("", &steps(|step| step + step / 200 * 50))), "a gap of 50 steps");
+}
+
+#[test]
+fn an_empty_row_is_missing_unless_it_is_spacing() {
+    assert_refused(read("a,b\n1.5,2\n,\n3,4\n5,6\n"), "line 3: the row is empty");
+    assert_refused(read("a\n1.5\n2\n\n3\n"), "line 4: the row is empty");
+    assert_refused(read("a\n\n1.5\n\n2\n\n\n\n3\n"), "the row is empty");
+    for text in ["a,b\n1.5,2\n,\n3,4\n,\n5,6\n", "a,b\n1.5,2\n3,4\n\n5,6\n,\n,\n", "a\r\r\n1.5\r\r\n3\r\r\n5\r\r\n"] {
+        assert_eq!(read(text).unwrap().values.column(0).to_vec(), [1.5, 3.0, 5.0], "{text:?}");
+    }
+    assert_eq!(read("date,a\n2024-01-01,1.5\n,\n2024-01-02,3\n2024-01-03,5\n").unwrap().values.nrows(), 3);
+    assert!(read_with("a\n1.5\n2\n\n3\n", &[], &allowing("NaN")).unwrap().values[[2, 0]].is_nan());
+}
+
+#[test]
+fn codes_and_glitches_stop_and_can_be_left_out_or_kept() {
+    for (level, code, rows) in
+        [(350.0, -99.99, 4), (10.0, -99.0, 60), (0.0, 9.9e37, 1), (350.0, 0.0, 30), (0.0, 80.0, 1)]
+    {
+        let mut values = readings(ROWS) + level;
+        (0..rows).for_each(|count| values[[50 + 5 * count, 0]] = code);
+        let text = column(values.iter().copied());
+        assert_refused(read(&text), "line 51, column 1: ");
+        let left_out = read_with(&text, &[], &allowing(&code.to_string())).unwrap().values;
+        assert_eq!(left_out.iter().filter(|value| value.is_nan()).count(), rows);
+        let keeping = ReadOptions { keep_outliers: true, ..ReadOptions::default() };
+        assert_eq!(read_with(&text, &[], &keeping).unwrap().values, values);
+    }
+}
+
+#[test]
+fn spiky_data_runs_but_not_with_a_code_in_it() {
+    for seed in 0..200 {
+        let mut rng = Seed::new(seed).rng();
+        let wet = [0.02, 0.3, 1.0][seed as usize % 3];
+        let mut rain =
+            || if rng.uniform(0.0, 1.0) < wet { (30.0 * (1.5 * rng.normal()).exp()).round() / 10.0 } else { 0.0 };
+        let mut values: Vec<_> = (0..ROWS).map(|_| rain()).collect();
+        assert_eq!(read(&column(values.clone())).unwrap().values.nrows(), ROWS);
+        values[77] = -99.0;
+        assert_refused(read(&column(values)), "--missing -99 ");
+    }
+}
+
+#[test]
+fn the_summary_says_what_was_read_and_left_out() {
+    let text = "date,a_V,a_I,b_V\n2024-01-03,1.5,,2\n2024-01-02,null,,3\n2024-01-01,2.5,,4\nTotal,4,,9\n";
+    let summary = read_with(text, &[], &allowing("null")).unwrap().summary();
+    let expected = "3 rows of `a_V`, `b_V`; time from `date`, reversed so that the oldest row is first; left out 1 row \
+                    at the end, from line 5 (`Total`); left out as empty: `a_I`; left out 1 row with a missing value.";
+    assert!(summary.ends_with(expected), "{summary}");
+}
