@@ -3,6 +3,7 @@
 //! A noisy unit is judged against its own noise, so that it hides no other unit's fault.
 
 use echobench_core::{BLOCK_STEPS, Error, Reservoir, Result, Rng, Seed, Series, SeriesView, ensure_bounded};
+use echobench_numerics::regression::{InMemory, Ridge, fit_ridge};
 use ndarray::{Array1, Array3, Axis, Zip, concatenate, s};
 
 /// The steps that all probes share. Few, so that any look-ahead within a block crosses the edge.
@@ -102,18 +103,27 @@ fn run(reservoir: &mut dyn Reservoir, blocks: &[SeriesView]) -> Result<Series> {
     Ok(concatenate(Axis(0), &states).expect("all blocks are equally wide"))
 }
 
-/// Whether some state correlates with one of the next inputs. A whole block shows a look ahead that is
-/// far weaker than the unit's noise.
+/// Whether a state, or a readout of all states, correlates with one of the next inputs. A whole block
+/// shows a look ahead that is far weaker than the noise, or that noise shared between units hides.
 fn foretells(reservoir: &mut dyn Reservoir, rng: &mut Rng) -> Result<bool> {
-    let inputs = Series::from_shape_simple_fn((BLOCK_STEPS, reservoir.inputs()), || rng.sign());
-    let states = run(reservoir, &[inputs.view()])?;
-    let states = &states - &(states.sum_axis(Axis(0)) / BLOCK_STEPS as f64);
-    Ok((1..=CORRELATED_STEPS).any(|ahead| {
-        let states = states.slice(s![..BLOCK_STEPS - ahead, ..]);
-        let lengths = states.pow2().sum_axis(Axis(0)).sqrt();
-        let correlations = inputs.slice(s![ahead.., ..]).t().dot(&states) / lengths;
-        correlations.iter().any(|correlation| correlation.abs() > CERTAIN_CORRELATION)
-    }))
+    let steps = BLOCK_STEPS - CORRELATED_STEPS;
+    let mut states_and_future = || -> Result<_> {
+        let inputs = Series::from_shape_simple_fn((BLOCK_STEPS, reservoir.inputs()), || rng.sign());
+        let future: Vec<_> = (1..=CORRELATED_STEPS).map(|ahead| inputs.slice(s![ahead..ahead + steps, ..])).collect();
+        let states = run(reservoir, &[inputs.view()])?.slice_move(s![..steps, ..]);
+        ensure_bounded(states.view(), "the states")?;
+        Ok((states, concatenate(Axis(1), &future).expect("all parts are as long")))
+    };
+    let (mut states, future) = states_and_future()?;
+    if states.ncols() < steps {
+        // The readout is fitted on another block, so that it cannot fit this one by chance.
+        let (other_states, other_future) = states_and_future()?;
+        let readout = fit_ridge(&mut InMemory::new(other_states.view(), other_future.view())?, Ridge::Validated)?.map;
+        states = concatenate![Axis(1), states, readout.apply(states.view())];
+    }
+    let states = &states - &(states.sum_axis(Axis(0)) / steps as f64);
+    let correlations = future.t().dot(&states) / states.pow2().sum_axis(Axis(0)).sqrt();
+    Ok(correlations.iter().any(|correlation| correlation.abs() > CERTAIN_CORRELATION))
 }
 
 /// Leaves the reservoir reset.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tempfile::{TempDir, tempdir};
 
-use crate::common::{assert_fails, command, finish, read, succeed};
+use crate::common::{assert_fails, read, succeed};
 
 const OPTIONS: &str = "--against linear --tasks narma10 --trials 2 --budget 1";
 const DEFAULT: &str = "reports/local/compare";
@@ -163,6 +163,8 @@ fn a_failed_write_leaves_the_earlier_file_whole() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_file_system_without_locks_stops_no_run() {
+    use crate::common::{command, finish};
+
     let folder = tempdir().unwrap();
     let folder = folder.path();
     for errno in [37, 524] {

@@ -53,6 +53,7 @@ fn a_misbehaving_program_fails_its_own_trials_only() {
         ("peek", "peeks at future inputs"),
         ("peek-beside-noise", "peeks at future inputs"),
         ("peek-under-noise", "peeks at future inputs"),
+        ("peek-under-shared-noise", "peeks at future inputs"),
         ("forget", "does not keep its state"),
     ] {
         let folder = design(mode);

@@ -55,6 +55,10 @@ fn main() {
                 match mode.as_str() {
                     "peek-beside-noise" => states[..2].copy_from_slice(&[1e-3 * next, noise()]),
                     "peek-under-noise" => states[0] = next + 2.0 * noise(),
+                    "peek-under-shared-noise" => {
+                        states[1] = 50.0 * noise();
+                        states[0] = next + states[1];
+                    }
                     "rare-noise" => states[4] += f64::from(noise() > 0.98),
                     _ => {}
                 }

@@ -1,6 +1,7 @@
+#[cfg(unix)]
 use std::fs;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use echobench_core::Seed;
@@ -50,8 +51,9 @@ fn twenty_kills_change_no_byte_and_leave_the_last_report_whole() {
 #[cfg(unix)]
 pub fn on_a_full_disk(folder: &Path, arguments: &str, blocks: usize) -> String {
     let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {arguments}");
-    let finished =
-        finish(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_echobench")]).current_dir(folder));
+    let finished = finish(
+        std::process::Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_echobench")]).current_dir(folder),
+    );
     assert_eq!(finished.status, Some(1), "{}", finished.errors);
     finished.errors
 }

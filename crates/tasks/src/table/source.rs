@@ -59,6 +59,13 @@ impl<'a> Source<'a> {
         }
     }
 
+    pub fn has_one_row(&self) -> bool {
+        match self {
+            Self::Text(table) => table.sample(0).count() == 1,
+            Self::Array { values, .. } => values.nrows() == 1,
+        }
+    }
+
     /// The cells of a column in its first rows, less the blank ones.
     pub fn sample(&self, column: usize) -> Vec<String> {
         match self {

@@ -5,14 +5,16 @@ use jiff::fmt::strtime::BrokenDownTime;
 
 /// The forms of a date once its punctuation has become spaces. A column keeps to one of them.
 #[rustfmt::skip]
-pub(super) const DATE_FORMATS: [&str; 27] = [
+pub(super) const DATE_FORMATS: [&str; 28] = [
     "%Y %m %d", "%d %m %Y", "%m %d %Y", "%d %m %y", "%m %d %y", "%y %m %d",
     "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y", "%d %B %Y", "%B %d %Y", "%d%b%Y",
     "%a %d %b %Y", "%a %b %d %Y", "%A %B %d %Y", "%A %d %B %Y",
     "%Y %m", "%m %Y", "%Y %b", "%b %Y", "%Y %B", "%B %Y", "%b %y", "%Y %j",
-    "%Y%m%d", "%Y%m",
+    "%Y%m%d", "%Y%m", "%y%m%d",
 ];
-const CLOCK_FORMATS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p"];
+/// These are dates only where further columns belong to them.
+pub(super) const YEAR_FORMATS: [&str; 2] = ["%Y", "%y %m"];
+const CLOCK_FORMATS: [&str; 7] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p", "%H%M%S", "%H%M", "%H"];
 /// `%Y` takes any number, so that only the year's size tells `01 02 20` from a date in the year 1.
 const YEARS: std::ops::RangeInclusive<i16> = 1000..=2999;
 const MAX_STAMP_BYTES: usize = 50;
@@ -27,6 +29,10 @@ pub(super) struct Clock {
 
 /// A cell's date and its time of day. Either may be empty.
 pub(super) fn split(cell: &str) -> (&str, &str) {
+    // Weather services write `202401311030`.
+    if [10, 12, 14].contains(&cell.len()) && cell.bytes().all(|byte| byte.is_ascii_digit()) {
+        return cell.split_at(8);
+    }
     let Some(colon) = cell.find(':') else { return (cell, "") };
     let date = cell[..colon].trim_end_matches(|character: char| character.is_ascii_digit());
     (date.trim_end_matches([' ', 'T', '_', ',']), &cell[date.len()..])
@@ -42,10 +48,14 @@ pub(super) fn normalise_date(text: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
-/// A date without a day is the first of its month.
+/// A date without a day is the first of its month, and one without a month the first of its year.
 pub(super) fn parse_date(normalised: &str, format: &str) -> Option<Date> {
     // jiff lets a space in the format match nothing, which would read `202011` in several ways.
     if normalised.matches(' ').count() != format.matches(' ').count() {
+        return None;
+    }
+    let length = normalised.len();
+    if [("%Y%m%d", 8), ("%Y%m", 6), ("%y%m%d", 6)].iter().any(|compact| compact.0 == format && compact.1 != length) {
         return None;
     }
     let has_short_year = |(word, field): (&str, &str)| field == "%y" && word.len() != 2;
@@ -54,6 +64,7 @@ pub(super) fn parse_date(normalised: &str, format: &str) -> Option<Date> {
     }
     let mut fields = BrokenDownTime::parse(format, normalised).ok()?;
     if fields.day().is_none() && fields.day_of_year().is_none() {
+        fields.set_month(fields.month().or(Some(1))).ok()?;
         fields.set_day(Some(1)).ok()?;
     }
     fields.to_date().ok().filter(|date| YEARS.contains(&date.year()))
@@ -70,8 +81,11 @@ pub(super) fn parse_clock(text: &str) -> Option<Clock> {
         }
     };
     let time = time.trim().replace(',', ".");
+    if !time.contains(':') && time.len() % 2 == 1 {
+        return None;
+    }
     // Meters write the end of a day as 24:00.
-    if ["24:00", "24:00:00"].contains(&time.as_str()) {
+    if ["24:00", "24:00:00", "2400"].contains(&time.as_str()) {
         return Some(Clock { seconds: 86_400.0, offset });
     }
     let time = CLOCK_FORMATS.iter().find_map(|format| BrokenDownTime::parse(format, &time).ok()?.to_time().ok())?;

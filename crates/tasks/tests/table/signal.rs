@@ -95,6 +95,11 @@ fn dates_in_every_usual_form_give_the_order_and_the_gaps() {
     assert_is_time_axis("Datum,Zeit", &written(&hours, "%d.%m.%Y,%R"));
     assert_is_time_axis("date,hour", &written(&hours, "%F,%-H"));
     assert_is_time_axis("year,month,day,hour", &written(&hours, "%Y,%-m,%-d,%-H"));
+    assert_is_time_axis("YEAR,MO,DY,HR", &written(&hours, "%Y,%-m,%-d,%-H"));
+    assert_is_time_axis("MESS_DATUM", &written(&hours, "%Y%m%d%H"));
+    assert_is_time_axis("Date,Time", &written(&hours, "%F,%H%M"));
+    assert_is_time_axis("Fecha", &written(&days, "%Y%m%d"));
+    assert_is_time_axis("date", &written(&days, "%y%m%d"));
     assert_is_time_axis("clock", &written(&moments(5.minutes(), |_| true), "%T"));
 }
 
@@ -107,6 +112,12 @@ fn months_of_unequal_length_are_no_gaps_but_a_missing_month_is() {
     assert_is_time_axis("year,month", &written(&months, "%Y,%-m"));
     assert_is_time_axis("Year,Month", &written(&months, "%Y,%b"));
     assert_is_time_axis("quarter", &(0..ROWS).map(|k| format!("{}Q{}", 1900 + k / 4, k % 4 + 1)).collect::<Vec<_>>());
+    assert_is_time_axis(
+        "year,quarter",
+        &(0..ROWS).map(|k| format!("{},{}", 1900 + k / 4, k % 4 + 1)).collect::<Vec<_>>(),
+    );
+    assert_is_time_axis("year,week", &written(&moments(1.week(), |_| true), "%G,%-V"));
+    assert_is_time_axis("date", &(0..ROWS).map(|k| format!("{}/1/{}", k % 12 + 1, 50 + k / 12)).collect::<Vec<_>>());
     let mut times = written(&months, "%F");
     times.remove(13);
     assert_refused(read(&table("date", &times)), "a gap of 1 step from line 14 (`2021-01-01`) to line 15");
@@ -193,6 +204,40 @@ fn an_unnamed_clock_is_no_channel_and_shows_gaps() {
 }
 
 #[test]
+fn rows_that_may_be_newest_first_are_never_taken_as_they_are() {
+    let picked = |text: &str| read_with(text, &["value"], &ReadOptions::default());
+    let days = moments(1.day(), |_| true);
+    let count = |write: fn(usize) -> String| (0..ROWS).map(write).collect::<Vec<_>>();
+    for (header, times) in [
+        ("symbol,when", count(|k| format!("BTC,{}", 1_600_000_000 + 60 * k))),
+        ("period", count(|k| format!("{}M{:02}", 1980 + k / 12, k % 12 + 1))),
+        ("YY,MM,DD", written(&days, "%y,%m,%d")),
+        ("time_remaining", count(|k| k.to_string())),
+    ] {
+        let text = table(header, &times);
+        assert_eq!(picked(&text).unwrap().values, readings(ROWS), "{header}");
+        assert_refused(picked(&reversed(&text)), "may be newest first");
+    }
+    let parts = ReadOptions { time_columns: "1-3".parse().unwrap(), ..ReadOptions::default() };
+    let text = reversed(&table("YY,MM,DD", &written(&days, "%y,%m,%d")));
+    assert_eq!(read_with(&text, &[], &parts).unwrap().values, readings(ROWS));
+    let downloaded = reversed(&table("realtime_start,date", &written(&days, "2024-05-01,%F")));
+    assert_eq!(picked(&downloaded).unwrap().values, readings(ROWS));
+}
+
+#[test]
+fn a_fast_recording_has_no_weekends_and_may_have_a_coarse_clock() {
+    let picked = |header, write: fn(usize) -> String| {
+        read_with(&table(header, &(0..ROWS).map(write).collect::<Vec<_>>()), &["value"], &ReadOptions::default())
+    };
+    assert_refused(picked("Time [s]", |k| format!("{}e-6", k + k / 150 * 100)), "a gap of 100 steps");
+    assert_refused(picked("Date,Time [s]", |k| format!("2024-01-01,{}e-3", k + k / 150 * 100)), "a gap of 100 steps");
+    assert_eq!(picked("time", |k| format!("10:{:02}:{:02}", k / 120, k / 2 % 60)).unwrap().values, readings(ROWS));
+    let two_sensors = |k: usize| format!("10:{:02}:{:02},{}", k / 120, k / 2 % 60, ["A", "B"][k % 2]);
+    assert_refused(picked("time,sensor", two_sensors), "time stands still");
+}
+
+#[test]
 fn an_empty_row_is_missing_unless_it_is_spacing() {
     assert_refused(read("a,b\n1.5,2\n,\n3,4\n5,6\n"), "line 3: the row is empty");
     assert_refused(read("a\n1.5\n2\n\n3\n"), "line 4: the row is empty");
@@ -206,11 +251,16 @@ fn an_empty_row_is_missing_unless_it_is_spacing() {
 
 #[test]
 fn codes_and_glitches_stop_and_can_be_left_out_or_kept() {
-    for (level, code, rows) in
-        [(350.0, -99.99, 4), (10.0, -99.0, 60), (0.0, 9.9e37, 1), (350.0, 0.0, 30), (0.0, 80.0, 1)]
-    {
+    for (level, code, rows) in [
+        (350.0, -99.99, 4),
+        (10.0, -99.0, 60),
+        (0.0, 9.9e37, 1),
+        (350.0, 0.0, 30),
+        (0.0, 80.0, 1),
+        (0.0, 9.969_21e36, 130),
+    ] {
         let mut values = readings(ROWS) + level;
-        (0..rows).for_each(|count| values[[50 + 5 * count, 0]] = code);
+        (0..rows).for_each(|count| values[[50 + 2 * count, 0]] = code);
         let text = column(values.iter().copied());
         assert_refused(read(&text), "line 51, column 1: ");
         let left_out = read_with(&text, &[], &allowing(&code.to_string())).unwrap().values;
@@ -229,6 +279,11 @@ fn spiky_data_runs_but_not_with_a_code_in_it() {
             || if rng.uniform(0.0, 1.0) < wet { (30.0 * (1.5 * rng.normal()).exp()).round() / 10.0 } else { 0.0 };
         let mut values: Vec<_> = (0..ROWS).map(|_| rain()).collect();
         assert_eq!(read(&column(values.clone())).unwrap().values.nrows(), ROWS);
+        values[77] = 1e20;
+        let has_spikes = values.iter().filter(|value| **value > 0.0).count() > 20;
+        assert!(!has_spikes || read(&column(values.clone())).is_err());
+        values[77] = -8888.0;
+        assert_refused(read(&column(values.clone())), "--missing -8888 ");
         values[77] = -99.0;
         assert_refused(read(&column(values)), "--missing -99 ");
     }

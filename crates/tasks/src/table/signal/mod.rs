@@ -4,6 +4,7 @@ mod clocks;
 mod outliers;
 mod steps;
 mod time_axis;
+mod times;
 
 use std::path::Path;
 
@@ -71,12 +72,19 @@ impl<'a> SignalRequest<'a> {
         picks.retain(|pick| pick.explicit || !time_columns.contains(&pick.column));
         ensure!(!picks.is_empty(), "the file holds only a time axis");
 
+        let mut is_used = vec![false; header.width + 1];
+        picks
+            .iter()
+            .map(|pick| pick.column)
+            .chain(time_columns.iter().copied())
+            .for_each(|column| is_used[column] = true);
+        let may_be_interleaved = axis.is_some() && time_axis::has_cycle(&source, |column| is_used[column]);
         let mut grid = source.read(picks, &time_columns)?;
         if axis.is_none() {
             grid.transpose_single_row();
         }
         grid.leave_out_empty_columns(|_| true)?;
-        let steps = axis.map(|axis| axis.steps(&grid)).transpose()?.flatten();
+        let steps = axis.map(|axis| times::steps(&axis, &grid, may_be_interleaved)).transpose()?.flatten();
         if steps.is_some() {
             // The time axis tells an empty row that is spacing from one that is missing.
             grid.gaps.clear();

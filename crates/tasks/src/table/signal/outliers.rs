@@ -14,6 +14,9 @@ const MAX_OUTLIERS: usize = 10;
 const SAMPLE_ROWS: usize = 1000;
 /// An outlier lies at least this many times the range of the other values away from them.
 const MIN_DISTANCE: f64 = 3.0;
+/// No spike lies further than this many ranges from the other values, and no level further than this.
+const MAX_SPIKE: f64 = 30.0;
+const MAX_LEVEL: f64 = 1e4;
 /// A value that fills more of a column than this is one of its levels, such as "off".
 const MAX_SHARE: f64 = 0.25;
 /// The share of the rows in which a device may still be settling from its initial state.
@@ -76,7 +79,7 @@ fn find_outlier(column: ArrayView1<f64>, sign: f64, near: &[f64], far: &[f64]) -
         let distance = outlier - pair[1];
         let range = pair[1] - other_end;
         let is_code = rank == 0 && range > 0.0 && is_code(sign * outlier);
-        let has_other_sign = sign < 0.0 && pair[1] <= 0.0 && outlier > 0.0;
+        let has_other_sign = sign < 0.0 && pair[1] <= 0.0 && outlier > 0.0 && near.len() > 2;
         if is_code && (distance > range / 2.0 || has_other_sign) {
             return column.iter().position(|value| sign * value == outlier);
         }
@@ -89,7 +92,10 @@ fn find_outlier(column: ArrayView1<f64>, sign: f64, near: &[f64], far: &[f64]) -
         let rows: Vec<_> = (0..column.len()).filter(|row| sign * column[*row] >= outlier).collect();
         let share = rows.len() as f64 / column.len() as f64;
         let is_settling = rows.last() == Some(&(rows.len() - 1)) && share <= SETTLING_SHARE;
-        (distance / range > range / spread && share <= MAX_SHARE && !is_settling).then(|| rows[0])
+        let jump = distance / range;
+        let is_beyond_spikes =
+            jump > range / spread || has_other_sign || (jump > MAX_SPIKE && near.len() > MAX_OUTLIERS);
+        (is_beyond_spikes && (share <= MAX_SHARE || jump > MAX_LEVEL) && !is_settling).then(|| rows[0])
     })
 }
 

@@ -21,7 +21,7 @@ const MAX_REPEATS: f64 = 0.1;
 /// The time of each row, in the order of the file.
 pub(super) struct Times {
     times: Vec<f64>,
-    /// The seconds in one unit of time, as far as that is known.
+    /// The seconds in one unit of time, or NaN if that is unknown.
     unit: f64,
     /// Whether the times are seconds from a Monday on a clock that may change to summer time.
     is_local: bool,
@@ -29,6 +29,8 @@ pub(super) struct Times {
 
 pub(super) struct Steps {
     pub order: RowOrder,
+    /// Whether time moves at all.
+    pub advances: bool,
     /// By row, counted from the oldest.
     pub gaps: Vec<Gap>,
     /// The earliest gap in words.
@@ -50,10 +52,12 @@ impl Times {
     }
 
     /// The unit only serves to recognise weekends. Large numbers count from 1970 in seconds or
-    /// fractions of them, and others may be days, as in spreadsheets.
+    /// fractions of them. Whole numbers may be days, as may the numbers that spreadsheets have for dates.
     pub fn in_unknown_unit(times: Vec<f64>) -> Self {
         let units = [(1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3), (1e8, 1.0)];
-        let unit = units.into_iter().find(|(least, _)| times[0] >= *least).map_or(DAY, |(_, unit)| unit);
+        let may_be_days = (1e4..1e5).contains(&times[0]) || times.iter().all(|time| time.fract() == 0.0);
+        let otherwise = if may_be_days { DAY } else { f64::NAN };
+        let unit = units.into_iter().find(|(least, _)| times[0] >= *least).map_or(otherwise, |(_, unit)| unit);
         Self { times, unit, is_local: false }
     }
 
@@ -65,7 +69,11 @@ impl Times {
         self.differences().iter().map(|step| f64::from(*step < 0.0) - f64::from(*step > 0.0)).sum::<f64>() > 0.0
     }
 
-    /// Whether time never turns round, and most steps are equal.
+    pub fn never_turns(&self) -> bool {
+        self.times.is_sorted() || self.times.iter().rev().is_sorted()
+    }
+
+    /// Whether most steps are equal.
     pub fn is_regular(&self) -> bool {
         let mut steps = self.differences();
         if steps.is_empty() {
@@ -73,11 +81,11 @@ impl Times {
         }
         let usual = quantile(&mut steps, 0.5);
         let equal = steps.iter().filter(|step| (*step / usual - 1.0).abs() < 0.01).count();
-        steps.iter().all(|step| step / usual >= 0.0) && 4 * equal >= 3 * steps.len()
+        4 * equal >= 3 * steps.len()
     }
 
     /// `describe` gives the place and the time of a row of the file.
-    pub fn steps(mut self, describe: &dyn Fn(usize) -> String) -> Result<Steps> {
+    pub fn steps(mut self, may_be_interleaved: bool, describe: &dyn Fn(usize) -> String) -> Result<Steps> {
         let order = if self.descends() { RowOrder::NewestFirst } else { RowOrder::OldestFirst };
         let last = self.times.len() - 1;
         if order == RowOrder::NewestFirst {
@@ -102,7 +110,7 @@ impl Times {
         }
         // A clock that ticks in seconds or finer may be slower than the readings. A date that repeats is
         // more likely that of several series in one table.
-        let is_fine = usual < 1.0 || usual * self.unit <= 1.0;
+        let is_fine = usual == 0.0 || ((usual < 1.0 || usual * self.unit <= 1.0) && !may_be_interleaved);
         let repeats: Vec<_> = (0..steps.len()).filter(|step| steps[*step] == 0.0).collect();
         if !is_fine && repeats.len() as f64 > MAX_REPEATS * steps.len() as f64 {
             return Err(invalid(format!(
@@ -125,7 +133,7 @@ impl Times {
         let first_gap = gaps
             .first()
             .map(|gap| format!("time has a gap of {} {}", counted(gap.rows, "step"), between(gap.before - 1)));
-        Ok(Steps { order, gaps, first_gap })
+        Ok(Steps { order, advances: usual > 0.0, gaps, first_gap })
     }
 
     /// A row's hour within the day or the week.
@@ -138,7 +146,7 @@ impl Times {
     fn regular_openings(&self, breaks: &[usize]) -> Vec<i64> {
         let span = (self.times[self.times.len() - 1] - self.times[0]) * self.unit;
         let mut openings = Vec::new();
-        for period in [DAY, WEEK] {
+        for period in [DAY, WEEK].into_iter().filter(|period| span > 1.5 * period) {
             let mut counts = BTreeMap::new();
             breaks.iter().for_each(|step| *counts.entry(self.hour_of(step + 1, period)).or_insert(0.0) += 1.0);
             let needed = (span / period / 2.0).max(2.0);

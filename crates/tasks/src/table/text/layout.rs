@@ -103,15 +103,24 @@ impl Layout {
     fn find_header(&mut self) {
         self.start = self.first_data_row(0);
         let above = self.rows[..self.start].iter().rev().take(MAX_HEADER_ROWS);
-        let mut names: Vec<_> = above.map(|row| self.names_in(row)).take_while(|names| self.fits(names)).collect();
-        let has_values = |names: &[String]| names.iter().any(|name| cell::is_readable_value(name));
+        // pandas gives the name of its index a row of its own, below the names of the columns.
+        let is_header = |names: &Vec<String>| {
+            self.fits(names)
+                || (self.kinds.len() > 1 && self.separator != Separator::Whitespace && names.len() >= self.kinds.len())
+        };
+        let mut names: Vec<_> = above.map(|row| self.names_in(row)).take_while(is_header).collect();
+        while names.pop_if(|top| !self.fits(top)).is_some() {}
+        let has_values =
+            |names: &[String]| names.iter().take(self.kinds.len()).any(|name| cell::is_readable_value(name));
         if names.len() > 1 && has_values(&names[0]) && !has_values(&names[1]) {
             // Below a row of names, `x2,1.5` is faulty data.
             names.remove(0);
             self.start -= 1;
         }
         if names.is_empty() {
-            names.extend(self.commented_names());
+            names.extend(
+                self.rows[self.start].above.comments.iter().map_while(|text| self.commented_names(text.clone()?)),
+            );
         }
         if names.is_empty() && self.has_pandas_header() {
             names.push(self.names_in(&self.rows[self.start]));
@@ -141,8 +150,7 @@ impl Layout {
     }
 
     /// `numpy.savetxt` writes its header as a comment, which users often separate with commas.
-    fn commented_names(&self) -> Option<Vec<String>> {
-        let text = self.rows[self.start].above.comment.clone().filter(|text| !text.is_empty())?;
+    fn commented_names(&self, text: String) -> Option<Vec<String>> {
         let line = [Line { number: 0, text, above: Default::default() }];
         let rows = [Separator::Byte(b','), self.separator].into_iter().flat_map(|by| split_all(&line, by));
         let row = rows.into_iter().find(|row| row.filled_len() == self.kinds.len())?;

@@ -17,8 +17,8 @@ const SEPARATORS: [char; 4] = [',', ';', '|', '\t'];
 /// What stands between a line and the one with content before it.
 #[derive(Clone, Default)]
 pub(super) struct Skipped {
-    /// The last comment, without its marker.
-    pub comment: Option<String>,
+    /// The last two comments, without their markers and the nearest first. They may be names and units.
+    pub comments: [Option<String>; 2],
     pub blank_lines: usize,
     /// The blank lines that have separators, as spreadsheets and pandas write a row without values.
     pub empty_rows: usize,
@@ -61,7 +61,7 @@ impl Lines {
                 Some(names) if number == self.header_line => {
                     return Ok(Some(Line { number, text: names.into(), above }));
                 }
-                Some(comment) => above.comment = Some(comment.trim().to_owned()),
+                Some(comment) => above.comments = [Some(comment.trim().to_owned()), above.comments[0].take()],
                 None if start.chars().all(is_filler) => {
                     above.blank_lines += 1;
                     above.empty_rows += usize::from(text.contains(SEPARATORS));
@@ -79,7 +79,11 @@ impl Lines {
         }
         let mut text = String::new();
         let length = (&mut self.reader).take(MAX_LINE_BYTES).read_line(&mut text).map_err(invalid)?;
-        ensure!(!text.contains('\0'), "line {} is not text; save the table as UTF-8 CSV or as NPY", self.number);
+        ensure!(
+            !text.contains('\0'),
+            "line {} is not text; save the table as UTF-8 CSV, as NPY, or with MATLAB's `save -v7`",
+            self.number
+        );
         ensure!((length as u64) < MAX_LINE_BYTES, "line {} is longer than {} MiB", self.number, MAX_LINE_BYTES >> 20);
         text.truncate(text.trim_end_matches(['\n', '\r']).len());
         if text.contains('\r') {

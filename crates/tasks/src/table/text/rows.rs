@@ -111,8 +111,12 @@ impl<'a> Rows<'a> {
             |label: &str| label.split(|c: char| !c.is_alphabetic()).any(|word| SUMMARY_WORDS.contains(&word));
         // A column whose labels are such words from the top on says nothing about totals.
         let is_usual = is_summary(&self.layout.data()[0].cell(place).to_lowercase());
-        let is_note = self.width > 1 && Kind::of(&label) == Kind::Word && self.layout.values_and_words(row).0 == 0;
-        (is_summary(&label) && !is_usual) || is_note
+        let has_no_values = self.layout.values_and_words(row).0 == 0;
+        let is_note =
+            self.width > 1 && Kind::of(&label) == Kind::Word && (has_no_values || (place == 0 && label.contains(": ")));
+        let lacks_date =
+            self.layout.kinds[0] == Kind::Stamp && matches!(Kind::of(row.cell(0)), Kind::Blank | Kind::Word);
+        (is_summary(&label) && !is_usual) || is_note || lacks_date
     }
 
     fn add_data(&mut self, record: &Record) -> Result<()> {
@@ -153,10 +157,14 @@ impl<'a> Rows<'a> {
 
     fn fault(&self, row: usize, pick: usize, cell: &str) -> Error {
         let finite = if cell::number(cell).is_some() { " finite" } else { "" };
-        let advice = if row == 0 && !self.grid.picks[pick].explicit {
-            "; pick the columns to use by name or number"
-        } else {
-            ""
+        let is_grouped =
+            cell.chars().all(|character| character.is_ascii_digit() || "-.,' \u{a0}\u{202f}".contains(character));
+        let advice = match Kind::of(cell) {
+            Kind::Word | Kind::Stamp if row == 0 && !self.grid.picks[pick].explicit => {
+                "; pick the columns to use by name or number"
+            }
+            Kind::Value if is_grouped && cell.len() > 5 => "; save numbers without thousands separators",
+            _ => "; if it stands for a missing reading, name it with --missing",
         };
         invalid(format!("{}: {} is not a{finite} number{advice}", self.grid.cell_place(row, pick), quoted(cell)))
     }

@@ -28,6 +28,8 @@ pub(super) fn choose(lines: &[Line], options: &ReadOptions) -> Result<Layout> {
         Separator::Whitespace => lines.iter().any(|line| line.text.contains([' ', '\t'])),
     };
     let mut layouts: Vec<_> = SEPARATORS.into_iter().filter(occurs).filter_map(layout).collect();
+    // A single column has no separator, so that a space in it is part of a cell.
+    layouts.retain(|layout| layout.separator != Separator::Whitespace || layout.kinds.len() > 1);
     layouts.sort_by_key(|layout| layout.unreadable_bytes);
     let cleanest = layouts.first().ok_or_else(no_numbers)?;
     if let Some(separator) = one_column_or_two(lines, cleanest.first_line())? {
@@ -55,17 +57,16 @@ fn one_column_or_two(lines: &[Line], first_line: usize) -> Result<Option<Separat
     }
     let only_decimal = |(whole, rest): &(&str, &str)| *whole == "-0" || (rest.len() > 1 && rest.starts_with('0'));
     let must_be_one = pairs.iter().any(only_decimal) || pairs.len() < data.len();
-    let header = above.last().map(|line| &line.text).or(data[0].above.comment.as_ref()).map(|text| text.trim());
-    match header.map(|text| (text.split(',').count(), text)) {
-        // `Voltage, V` names one column, and `year,month` two.
-        Some((2, text)) if !text.starts_with('"') || text.contains("\",") => {
-            if !must_be_one && !text.contains(", ") {
-                return Ok(Some(COMMA));
-            }
-        }
-        _ if must_be_one => return Ok(Some(SEMICOLON)),
-        _ if pairs.iter().all(|(_, rest)| ["0", "1"].contains(rest)) => return Ok(Some(COMMA)),
-        Some((_, text)) if !above.is_empty() && !text.contains(' ') => return Ok(Some(SEMICOLON)),
+    let header = above.last().map(|line| &line.text).or(data[0].above.comments[0].as_ref()).map(|text| text.trim());
+    // A name in quotes may hold a comma.
+    let two_names =
+        header.filter(|text| text.split(',').count() == 2 && (!text.starts_with('"') || text.contains("\",")));
+    match (two_names, header) {
+        // `year,month` names two columns, but `Voltage, V` may name one.
+        (Some(text), _) if !must_be_one && !text.contains(", ") => return Ok(Some(COMMA)),
+        (None, _) if must_be_one => return Ok(Some(SEMICOLON)),
+        (None, _) if pairs.iter().all(|(_, rest)| ["0", "1"].contains(rest)) => return Ok(Some(COMMA)),
+        (None, Some(text)) if !above.is_empty() && !text.contains(' ') => return Ok(Some(SEMICOLON)),
         _ => {}
     }
     Err(invalid(format!(
