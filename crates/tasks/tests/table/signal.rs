@@ -218,6 +218,10 @@ fn rows_that_may_be_newest_first_are_never_taken_as_they_are() {
         assert_eq!(picked(&text).unwrap().values, readings(ROWS), "{header}");
         assert_refused(picked(&reversed(&text)), "may be newest first");
     }
+    assert_refused(
+        picked(&table("created", &written(&days, "%a %b %d 10:00:00 %Y"))),
+        "no date or time in a known form",
+    );
     let parts = ReadOptions { time_columns: "1-3".parse().unwrap(), ..ReadOptions::default() };
     let text = reversed(&table("YY,MM,DD", &written(&days, "%y,%m,%d")));
     assert_eq!(read_with(&text, &[], &parts).unwrap().values, readings(ROWS));

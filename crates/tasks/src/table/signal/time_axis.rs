@@ -104,6 +104,17 @@ impl Candidate<'_> {
         self.mostly(|cell| (may_be_compact || cell.contains(':')) && stamp::parse_clock(cell).is_some())
     }
 
+    /// Text with digits under the name of a time, or text with a year that does not sort by it.
+    fn holds_unknown_dates(&self) -> bool {
+        let is_text = |cell: &str| number(cell).is_none() && cell.contains(char::is_numeric);
+        let is_year = |digits: &str| digits.len() == 4 && (digits.starts_with("19") || digits.starts_with("20"));
+        let has_late_year = |cell: &str| {
+            let mut numbers = cell.split(|character: char| !character.is_ascii_digit());
+            cell.contains(' ') && !numbers.next().is_some_and(is_year) && numbers.any(is_year)
+        };
+        self.mostly(is_text) && (self.evidence() == Evidence::Certain || (self.varies() && self.mostly(has_late_year)))
+    }
+
     fn varies(&self) -> bool {
         self.sample.iter().any(|cell| *cell != self.sample[0])
     }
@@ -192,10 +203,7 @@ impl TimeAxis {
                     return Ok(Some(axis));
                 }
                 // Without the order of the rows, a series might be forecast backwards.
-                let is_text = |cell: &str| number(cell).is_none() && cell.contains(char::is_numeric);
-                if let Some(time) =
-                    candidates.iter().find(|time| time.evidence() == Evidence::Certain && time.mostly(is_text))
-                {
+                if let Some(time) = candidates.iter().find(|time| time.holds_unknown_dates()) {
                     return Err(unreadable(time));
                 }
                 let mut unpicked = candidates.iter().filter(|candidate| picked[candidate.column].is_none());

@@ -27,9 +27,9 @@ pub(super) struct Layout {
     names: Vec<Vec<String>>,
 }
 
-/// The most frequent of some values.
+/// The most frequent of some values, and the first of equals.
 fn mode<T: PartialEq + Copy>(values: &[T]) -> Option<T> {
-    values.iter().copied().max_by_key(|value| values.iter().filter(|other| *other == value).count())
+    values.iter().copied().rev().max_by_key(|value| values.iter().filter(|other| *other == value).count())
 }
 
 impl Layout {

@@ -112,8 +112,9 @@ impl<'a> Rows<'a> {
         // A column whose labels are such words from the top on says nothing about totals.
         let is_usual = is_summary(&self.layout.data()[0].cell(place).to_lowercase());
         let has_no_values = self.layout.values_and_words(row).0 == 0;
-        let is_note =
-            self.width > 1 && Kind::of(&label) == Kind::Word && (has_no_values || (place == 0 && label.contains(": ")));
+        let is_note = self.width > 1
+            && Kind::of(&label) == Kind::Word
+            && (has_no_values || (self.layout.kinds[0] != Kind::Word && row.cell(0).contains(": ")));
         let lacks_date =
             self.layout.kinds[0] == Kind::Stamp && matches!(Kind::of(row.cell(0)), Kind::Blank | Kind::Word);
         (is_summary(&label) && !is_usual) || is_note || lacks_date
