@@ -38,7 +38,7 @@ fn score(input: &Series, states: &Series, options: &str) -> Value {
 }
 
 #[track_caller]
-fn assert_near(found: &Value, expected: f64, tolerance: f64) {
+pub fn assert_near(found: &Value, expected: f64, tolerance: f64) {
     assert!((found.as_f64().unwrap() - expected).abs() <= tolerance, "{found} is not {expected}");
 }
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 use tempfile::tempdir;
 
 use crate::common::{Finished, command, finish, rows};
+use crate::score::assert_near;
 
 fn faults() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/faults")
@@ -53,11 +54,6 @@ fn score(folder: impl AsRef<Path>, arguments: &str) -> Value {
     let finished = run(folder.as_ref(), &format!("score --degree 2 --json {arguments}"), out.path());
     assert_eq!(finished.status, Some(0), "{}", finished.errors);
     serde_json::from_str(&finished.output).unwrap()
-}
-
-#[track_caller]
-fn assert_near(found: &Value, expected: f64, tolerance: f64) {
-    assert!((found.as_f64().unwrap() - expected).abs() <= tolerance, "{found} is not {expected}");
 }
 
 /// The command ends with status 1 before any work.

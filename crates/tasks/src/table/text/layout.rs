@@ -39,7 +39,7 @@ impl Layout {
         let body = &rows[usize::from(header_line > Some(0)).min(rows.len())..];
         let numeric: Vec<_> = body.iter().filter(|row| row.cells().any(|cell| cell::number(cell).is_some())).collect();
         let typical = &numeric[(numeric.len().saturating_sub(1) / 2).max(numeric.len().saturating_sub(TYPICAL_ROWS))..];
-        let width = mode(&typical.iter().map(|row| row.filled_len()).collect::<Vec<_>>())?;
+        let width = mode(&typical.iter().rev().map(|row| row.filled_len()).collect::<Vec<_>>())?;
         let kind = |place| mode(&typical.iter().map(|row| Kind::of(row.cell(place))).collect::<Vec<_>>());
         let kinds = (0..width).filter_map(kind).collect();
         let mut layout = Self { separator, unreadable_bytes: 0, kinds, rows, start: 0, names: Vec::new() };
