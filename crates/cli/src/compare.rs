@@ -72,7 +72,7 @@ impl Options {
                 ..SignalRequest::new(path, &options)
             };
             let signal = request.read()?;
-            self.run.say(signal.summary())?;
+            self.run.say(signal.summary());
             let id = path.file_name().unwrap_or_default().to_string_lossy();
             // The prefix keeps a file that is named like a built-in task apart from it.
             let id = if echobench_tasks::find(&id).is_ok() { format!("file-{id}") } else { id.into_owned() };
@@ -98,7 +98,7 @@ impl Options {
 pub fn run(designs: Vec<Design>, options: Options) -> Result<()> {
     let (built_in, files) = options.baselines()?;
     let own_designs = || designs.iter().chain(&files);
-    own_designs().flat_map(Design::summaries).try_for_each(|summary| options.run.say(summary))?;
+    own_designs().flat_map(Design::summaries).for_each(|summary| options.run.say(summary));
     let Options { trials, budget, margin, .. } = &options;
     let tasks = options.tasks()?;
     let own_series = tasks.last().filter(|_| options.series.is_some()).cloned();

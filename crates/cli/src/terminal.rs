@@ -12,6 +12,12 @@ pub fn print(text: impl Display) -> io::Result<()> {
     writeln!(io::stdout(), "{text}")
 }
 
+/// A line beside the results. Where standard output is for a program, as JSON or a script is, it goes to
+/// standard error. A reader that has gone must not end the run, as it would with [`print`].
+pub fn announce(text: impl Display, output_is_for_a_program: bool) {
+    let _ = if output_is_for_a_program { writeln!(io::stderr(), "{text}") } else { print(text) };
+}
+
 /// One line of JSON.
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
     print(serde_json::to_string(value)?)

@@ -13,7 +13,7 @@ use echobench_tasks::table::read_with;
 use ndarray::Axis;
 use serde::Serialize;
 
-use crate::terminal::{print, print_json, print_table};
+use crate::terminal::{announce, print, print_json, print_table};
 
 /// The lags that are shown in continuous time unless some are given.
 const CONTINUOUS_LAGS: usize = 41;
@@ -65,8 +65,6 @@ struct Memory {
     inputs: Vec<Input>,
     #[serde(skip_serializing_if = "Option::is_none")]
     simulated: Option<Simulated>,
-    /// A line for each table that was read.
-    read: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -92,11 +90,11 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let read = |path| anyhow::Ok(read_with(path, &[] as &[&str], &arguments.reading.for_file(path, &files)?)?);
     let weights = read(files[0])?;
     let input_weights = read(files[1])?;
-    let summaries = vec![weights.summary(), input_weights.summary()];
+    [&weights, &input_weights].iter().for_each(|table| announce(table.summary(), arguments.json));
     let weights = weights.into_square()?;
     let input_weights = input_weights.into_rows(weights.nrows(), "one for each unit")?;
     let measure = if arguments.continuous { continuous } else { discrete };
-    let memory = Memory { read: summaries, ..measure(&arguments, &weights, &input_weights)? };
+    let memory = measure(&arguments, &weights, &input_weights)?;
     if arguments.json { Ok(print_json(&memory)?) } else { show(&memory) }
 }
 
@@ -142,7 +140,6 @@ fn discrete(arguments: &Arguments, weights: &Series, input_weights: &Series) -> 
             .map(|steps| simulate(arguments, network()?, steps as usize, &lags))
             .transpose()?,
         lags: lags.into_iter().map(Into::into).collect(),
-        read: Vec::new(),
     })
 }
 
@@ -172,7 +169,6 @@ fn simulate(arguments: &Arguments, mut network: Network, steps: usize, lags: &[u
 }
 
 fn show(memory: &Memory) -> Result<()> {
-    memory.read.iter().try_for_each(print)?;
     let mut columns = vec![(if memory.inputs.is_empty() { "m" } else { "mean m" }.to_owned(), &memory.memory_function)];
     columns.extend(memory.simulated.iter().map(|simulated| ("simulated".to_owned(), &simulated.memory_function)));
     let header: Vec<_> = ["lag"].into_iter().chain(columns.iter().map(|column| column.0.as_str())).collect();

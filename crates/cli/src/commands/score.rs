@@ -8,7 +8,7 @@ use echobench_compare::score::{Alignment, Measures, Recording, Scoring};
 use echobench_runner::{Results, Run};
 use echobench_tasks::table::{SignalRequest, file_of};
 
-use crate::terminal::{print, print_json, print_table};
+use crate::terminal::{announce, print_json, print_table};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -75,8 +75,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         arguments.target.is_some().then(|| request(2, &arguments.target_columns, Some("target"), "--target-columns")),
         Alignment { offset, samples_per_symbol },
     )?;
-    // The JSON object holds these lines, and must be all that is printed.
-    recording.summaries.iter().filter(|_| !arguments.json).try_for_each(print)?;
+    recording.summaries.iter().for_each(|summary| announce(summary, arguments.json));
     let scoring = Scoring::new(recording, Measures { lags, degree, washout })?;
     let plan = scoring.plan(options.seed.unwrap_or(0))?;
     let jobs = plan.jobs();
@@ -92,7 +91,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let summary = scoring.summary(&results);
     summary.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
     if arguments.json {
-        kept.iter().for_each(|kept| eprintln!("{kept}"));
+        kept.iter().for_each(|kept| announce(kept, true));
         return Ok(print_json(&summary)?);
     }
     let table = scoring.table(&results);

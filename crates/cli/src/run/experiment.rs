@@ -124,7 +124,7 @@ impl<'a> Experiment<'a> {
         let directory = std::env::current_dir()?;
         let description = Description { format_version: FORMAT_VERSION, shard, identity, arguments, directory };
         let kept = folder.replace(|staging| description.write(staging, &progress))?;
-        kept.iter().try_for_each(print)?;
+        kept.iter().for_each(|kept| self.options.say(kept));
         let outcomes: Vec<_> = progress.outcomes.into_values().collect();
         // A trial that failed may go on from its checkpoint.
         ensure_no_failure(jobs, &outcomes)?;

@@ -9,7 +9,7 @@ use echobench_runner::shard::{MAX_SHARDS, Shard};
 
 use super::resources;
 use crate::drift::parse_tolerance;
-use crate::terminal::print;
+use crate::terminal::announce;
 
 /// Estimates are rough, and the results need room too.
 const USABLE_SHARE: f64 = 0.8;
@@ -100,12 +100,8 @@ impl RunOptions {
 
 impl LongRunOptions {
     /// Prints a line for the user, but not into a job script.
-    pub fn say(&self, line: impl std::fmt::Display) -> Result<()> {
-        if self.print_script {
-            eprintln!("{line}");
-            return Ok(());
-        }
-        Ok(print(line)?)
+    pub fn say(&self, line: impl std::fmt::Display) {
+        announce(line, self.print_script);
     }
 
     /// That of the report to check against.

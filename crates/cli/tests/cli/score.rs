@@ -122,9 +122,11 @@ fn one_file_can_hold_everything_and_mismatches_are_named() {
     let (folder, states) = (folder.path(), delay_line(&input, 0, 4));
     write(folder, "all.csv", &concatenate![Axis(1), input, states]);
     let one_file = "score --input all.csv --states all.csv --degree 1";
-    let output =
-        crate::common::succeed(folder, &format!("{one_file} --input-column 1 --state-columns 3-5 --offset 1 --json"));
-    assert_near(&serde_json::from_str::<Value>(&output).unwrap()["memory_capacity"], 3.0, 1e-6);
+    let finished =
+        finish(&mut command(folder, &format!("{one_file} --input-column 1 --state-columns 3-5 --offset 1 --json")));
+    let read = "Read all.csv: 4000 rows of column 1.\nRead all.csv: 4000 rows of column 3, column 4, column 5.\n";
+    assert_eq!((finished.status, finished.errors.as_str()), (Some(0), read));
+    assert_near(&serde_json::from_str::<Value>(&finished.output).unwrap()["memory_capacity"], 3.0, 1e-6);
     assert_fails(folder, one_file, 1, "--state-columns");
     assert_fails(folder, &format!("{one_file} --state-columns 2-5"), 1, "--input-column");
 

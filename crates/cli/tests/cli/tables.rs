@@ -99,6 +99,16 @@ fn a_series_that_is_newest_first_is_forecast_forwards() {
 }
 
 #[test]
+fn a_run_is_completed_although_nobody_reads_what_it_prints() {
+    let out = tempdir().unwrap();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut run = command(&faults().join("date-column-no-hint"), &compare("daily.csv"));
+    assert!(run.arg("--out").arg(out.path()).stdout(writer).status().unwrap().success());
+    assert_eq!(rows(out.path(), "comparison.csv").len(), 1);
+}
+
+#[test]
 fn missing_readings_stop_a_run_until_they_are_named() {
     assert_stops("missing-value-code", &compare("coded.csv"), &["coded.csv: line 92", "--missing -99.99"]);
     let clean = forecast("missing-value-code", "clean.csv").0;
@@ -154,9 +164,10 @@ fn degenerate_series_are_rescaled_or_refused() {
 fn files_of_lab_instruments_are_read() {
     let files = "--input run.txt --input-column 1_V --states run.txt --state-columns";
     assert_near(&score("interleaved-nan-columns", &format!("{files} *_V"))["memory_capacity"], 3.0, 1e-6);
-    let ranged = score("interleaved-nan-columns", &format!("{files} 3-8"));
-    assert_near(&ranged["memory_capacity"], 3.0, 1e-6);
-    assert!(ranged["read"][1].as_str().unwrap().contains("left out as empty: `2_I`, `3_I`, `4_I`"));
+    assert_near(&score("interleaved-nan-columns", &format!("{files} 3-8"))["memory_capacity"], 3.0, 1e-6);
+    let said =
+        finish(&mut command(&faults().join("interleaved-nan-columns"), &format!("score {files} 3-8 --dry-run"))).output;
+    assert!(said.contains("left out as empty: `2_I`, `3_I`, `4_I`"), "{said}");
     let labview = "--input run.lvm --input-column drive --states run.lvm --state-columns node";
     assert_near(&score("labview-no-time-column", labview)["memory_capacity"], 1.0, 1e-6);
     let fifth = forecast_of_clean("scope-empty-third-column/trace.csv", 0, field(',', 4));

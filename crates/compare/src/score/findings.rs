@@ -40,8 +40,6 @@ pub struct Summary {
     pub recording: Scores,
     pub baselines: BTreeMap<&'static str, Scores>,
     pub warnings: Vec<String>,
-    /// A line for each table that was read.
-    pub read: Vec<String>,
 }
 
 impl Scoring {
@@ -72,7 +70,6 @@ impl Scoring {
             recording: self.scores(results, System::Recording),
             baselines: [System::Esn, System::Linear].map(|system| (system.name(), self.scores(results, system))).into(),
             warnings: self.warnings.clone(),
-            read: self.summaries().to_vec(),
         }
     }
 

@@ -165,11 +165,6 @@ impl Scoring {
         Ok(())
     }
 
-    /// A line for each table that was read.
-    pub fn summaries(&self) -> &[String] {
-        &self.recording.summaries
-    }
-
     pub fn plan(&self, seed: u64) -> Result<Plan> {
         Plan::new(vec![Arc::new(self.clone())], Context { seed, ..Context::default() })
     }
