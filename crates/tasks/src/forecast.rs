@@ -138,7 +138,7 @@ impl Forecast {
                 ensure!(
                     !holds_part,
                     "{} is constant from step {} to step {}, so that a part of some trial has no variance to measure \
-                     an error against; cut that stretch out",
+                     an error against; cut that stretch out, or use a longer series",
                     label(channel),
                     self.target_rows[run[0]] + 1,
                     self.target_rows[run[run.len() - 1]] + 1

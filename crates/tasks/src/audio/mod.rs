@@ -52,7 +52,7 @@ fn decode(path: &Path) -> Result<Audio, String> {
     }
     let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
     let audio = match bytes.get(..4) {
-        Some(b"RIFF") => riff::decode(&bytes)?,
+        Some(b"RIFF") => riff::decode(bytes)?,
         Some(b"NIST") => sphere::decode(&bytes)?,
         Some(_) => return Err(format!("neither RIFF (WAV) nor NIST SPHERE audio; if it is compressed, {CONVERT}")),
         None => return Err(format!("truncated: only {size} bytes long")),

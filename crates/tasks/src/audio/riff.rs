@@ -11,8 +11,20 @@ use symphonia::default::formats::WavReader;
 
 use super::{Audio, CONVERT, truncated};
 
-pub(super) fn decode(bytes: &[u8]) -> Result<Audio, String> {
-    let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), MediaSourceStreamOptions::default());
+/// Renames the chunks of tags, so that they are skipped. `symphonia` refuses a file for a flaw in one.
+fn hide_tags(bytes: &mut [u8]) {
+    let mut start = 12;
+    while let Some([id @ .., a, b, c, d]) = bytes.get_mut(start..).and_then(<[u8]>::first_chunk_mut::<8>) {
+        if id == b"LIST" {
+            *id = *b"JUNK";
+        }
+        start += 8 + (u32::from_le_bytes([*a, *b, *c, *d]) as usize).next_multiple_of(2);
+    }
+}
+
+pub(super) fn decode(mut bytes: Vec<u8>) -> Result<Audio, String> {
+    hide_tags(&mut bytes);
+    let stream = MediaSourceStream::new(Box::new(Cursor::new(&bytes[..])), MediaSourceStreamOptions::default());
     let mut reader = WavReader::try_new(stream, FormatOptions::default()).map_err(|error| match error {
         Error::IoError(_) => "truncated: it ends before its samples begin".to_owned(),
         other => unreadable(other),

@@ -56,6 +56,7 @@ fn left_aligned_bits_doubles_and_odd_chunks_give_the_same_sound() {
     for bytes in [
         assembled(&[&format(0xfffe, 4), &[22, 0, 24, 0, 4, 0, 0, 0], PCM], b"", &left_aligned),
         assembled(&[&format(3, 8), &[0, 0]], b"fact\x04\0\0\0\x05\0\0\0", &doubles),
+        assembled(&[&format(1, 2)], b"LIST\x0f\0\0\0INFOISFT\x03\0\0\0ab\0\0", &SAMPLES.map(i16::to_le_bytes).concat()),
         assembled(&[&format(1, 2)], b"note\x03\0\0\0abc\0", &SAMPLES.map(i16::to_le_bytes).concat()),
     ] {
         assert_eq!(read(&bytes).unwrap(), read(&riff(&SAMPLES)).unwrap());

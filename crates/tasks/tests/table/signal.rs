@@ -197,6 +197,9 @@ fn an_unnamed_clock_is_no_channel_and_shows_gaps() {
     assert_refused(read(&table("n", &steps(|step| step))), "column 1 rises at every row");
     assert_refused(read(&table("n", &steps(|step| step / 12))), "column 1 moves in one direction only");
     assert_refused(read(&table("n", &steps(|step| step % 12 + 1))), "column 1 counts and starts again");
+    assert_refused(read(&table("n", &steps(|step| step % 6 * 10))), "column 1 counts and starts again");
+    let numbered: Vec<_> = (0..ROWS).map(|step| format!("{step},{}", 60 * (step + step / 200 * 50))).collect();
+    assert_refused(read_with(&table("id,when", &numbered), &["value"], &ReadOptions::default()), "a gap of 50 steps");
     assert_eq!(picked(&table("n", &steps(|step| step % 12 + 1))).unwrap().values, readings(ROWS));
     assert_refused(picked(&table("n", &steps(|step| ROWS - step))), "counts down");
     assert_refused(picked(&table("n", &steps(|step| step + step / 200 * 50))), "a gap of 50 steps");
@@ -271,6 +274,41 @@ fn codes_and_glitches_stop_and_can_be_left_out_or_kept() {
         assert_eq!(left_out.iter().filter(|value| value.is_nan()).count(), rows);
         let keeping = ReadOptions { keep_outliers: true, ..ReadOptions::default() };
         assert_eq!(read_with(&text, &[], &keeping).unwrap().values, values);
+    }
+}
+
+#[test]
+fn glitches_do_not_hide_each_other() {
+    for rows in [ROWS, 5000] {
+        for glitches in [vec![1000.0, -1000.0, 2000.0, -2000.0], (0..12).map(|k| f64::from(1000 + 70 * k)).collect()] {
+            let mut values = readings(rows);
+            glitches.iter().enumerate().for_each(|(count, glitch)| values[[101 + 7 * count, 0]] = *glitch);
+            assert_refused(read(&column(values)), "lies far from the other values");
+        }
+    }
+    let amounts = |code: f64| column((0..ROWS).map(|k| if k % 3 == 1 { code } else { (k % 40) as f64 }));
+    [-1.0, -200.0].into_iter().for_each(|code| assert_refused(read(&amounts(code)), &format!("--missing {code} ")));
+}
+
+#[test]
+fn levels_prices_and_settling_units_are_readings() {
+    type Channel = fn(usize) -> f64;
+    let channels: [(&str, Channel); 6] = [
+        ("pulses", |k| if k == 60 { -1e-4 } else { f64::from(k % 40 == 0) * (1.0 + k as f64 / 100.0) }),
+        ("load", |k| (k % 3) as f64 + if k % 24 < 4 { 100.0 } else { 5.0 }),
+        ("price", |k| [69.99, 79.99].get(k % 10).copied().unwrap_or(99.99)),
+        ("saturating", |k| (3.0 + 5.0 * k as f64).tanh()),
+        ("decaying", |k| (-(k as f64) / 20.0).exp()),
+        ("response_time", |k| if k < 150 { (k * k) as f64 } else { (k * k % 997 * 100) as f64 }),
+    ];
+    for (name, value) in channels {
+        let cells: Vec<_> = (0..ROWS).map(|k| value(k).to_string()).collect();
+        let found = read(&table(name, &cells)).unwrap_or_else(|error| panic!("{error}"));
+        assert_eq!(found.values.column(0).to_vec(), (0..ROWS).map(value).collect::<Vec<_>>());
+        assert_eq!(
+            read_with(&table(name, &cells), &["value"], &ReadOptions::default()).unwrap().values,
+            readings(ROWS)
+        );
     }
 }
 

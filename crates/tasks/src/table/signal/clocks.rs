@@ -3,6 +3,7 @@
 use echobench_core::Result;
 use ndarray::ArrayView1;
 
+use super::quantile;
 use crate::table::grid::Grid;
 use crate::table::invalid;
 
@@ -10,8 +11,8 @@ use crate::table::invalid;
 const MIN_ROWS: usize = 20;
 /// The share of a clock's changes that may go against it, as a time stamp that is out of order does.
 const EXCEPTIONS: f64 = 0.01;
-/// A counter of quarters starts again at every fourth change.
-const COUNTER_RESTARTS: f64 = 0.26;
+/// The share of its changes that are alike. A counter of quarters starts again at every fourth.
+const REGULAR_SHARE: f64 = 0.74;
 
 pub(super) fn ensure_none(grid: &Grid, columns_option: &str) -> Result<()> {
     if grid.values.ncols() < 2 || grid.values.nrows() < MIN_ROWS {
@@ -31,34 +32,36 @@ pub(super) fn ensure_none(grid: &Grid, columns_option: &str) -> Result<()> {
 }
 
 fn clock_behaviour(column: ArrayView1<f64>) -> Option<&'static str> {
-    let mut rises = 0.0;
-    let mut falls = 0.0;
-    let mut unit_rises = 0.0;
-    let mut unit_falls = 0.0;
-    for (row, pair) in column.windows(2).into_iter().enumerate() {
-        let change = pair[1] - pair[0];
-        rises += f64::from(change > 0.0);
-        falls += f64::from(change < 0.0);
-        unit_rises += f64::from(change == 1.0);
-        unit_falls += f64::from(change == -1.0);
-        // An ordinary channel shows early, and a recording may have millions of rows.
-        if row == 1000 && f64::min(rises, falls) > 300.0 {
-            return None;
-        }
+    let changes = || column.windows(2).into_iter().map(|pair| pair[1] - pair[0]).filter(|change| change.abs() > 0.0);
+    // An ordinary channel shows early, and a recording may have millions of rows.
+    if (300..700).contains(&changes().take(1000).filter(|change| *change > 0.0).count()) && changes().nth(999).is_some()
+    {
+        return None;
     }
-    let changes = rises + falls;
-    let rows = column.len() as f64;
-    // A counter steps by one and jumps back. A count of events steps by one in both directions.
-    let counts = |steps: f64, reverse_steps: f64| steps >= (1.0 - COUNTER_RESTARTS) * changes && reverse_steps == 0.0;
-    if changes < 2.0 {
-        None
-    } else if rises == rows - 1.0 {
+    let mut changes: Vec<_> = changes().collect();
+    if changes.len() < 2 {
+        return None;
+    }
+    let usual = quantile(&mut changes, 0.5);
+    // The share of the changes whose ratio to the usual one lies between these bounds.
+    let share = |low: f64, high: f64| {
+        changes.iter().filter(|change| (low..high).contains(&(*change / usual))).count() as f64 / changes.len() as f64
+    };
+    let turns = share(f64::NEG_INFINITY, 0.0);
+    if usual > 0.0 && turns == 0.0 && changes.len() + 1 == column.len() {
         Some("rises at every row, as a clock does")
-    } else if f64::min(rises, falls) <= EXCEPTIONS * changes {
+    } else if turns <= EXCEPTIONS && share(0.5, 1.5) >= REGULAR_SHARE && has_late_change(column) {
         Some("moves in one direction only, as a clock does")
-    } else if changes >= 6.0 && (counts(unit_rises, unit_falls) || counts(unit_falls, unit_rises)) {
+    } else if changes.len() >= 6 && share(0.999, 1.001) >= REGULAR_SHARE && share(-1.001, 0.0) == 0.0 && turns > 0.0 {
+        // A count of events would also step back by one.
         Some("counts and starts again, as a month or an hour does")
     } else {
         None
     }
+}
+
+/// A unit that settles stops moving early, and a clock does not.
+fn has_late_change(column: ArrayView1<f64>) -> bool {
+    let early = column[column.len() / 3];
+    column.iter().skip(column.len() / 3).any(|value| (value - early).abs() > 0.0)
 }

@@ -3,63 +3,39 @@
 use echobench_core::Result;
 use ndarray::ArrayView1;
 
-use super::quantile;
 use crate::table::grid::Grid;
 use crate::table::invalid;
 
 /// With fewer rows, a column has no range to speak of.
 const MIN_ROWS: usize = 20;
-/// The distinct values at each end of a column that may be outliers.
-const MAX_OUTLIERS: usize = 10;
 const SAMPLE_ROWS: usize = 1000;
 /// An outlier lies at least this many times the range of the other values away from them.
-const MIN_DISTANCE: f64 = 3.0;
+const MIN_JUMP: f64 = 3.0;
 /// No spike lies further than this many ranges from the other values, and no level further than this.
 const MAX_SPIKE: f64 = 30.0;
 const MAX_LEVEL: f64 = 1e4;
-/// A value that fills more of a column than this is one of its levels, such as "off".
-const MAX_SHARE: f64 = 0.25;
-/// The share of the rows in which a device may still be settling from its initial state.
-const SETTLING_SHARE: f64 = 0.05;
-
-/// The largest distinct values that were offered, in descending order.
-#[derive(Clone, Default)]
-struct Largest(Vec<f64>);
-
-impl Largest {
-    fn offer(&mut self, value: f64) {
-        if self.0.get(MAX_OUTLIERS).is_some_and(|least| value <= *least) || value.is_nan() {
-            return;
-        }
-        let place = self.0.partition_point(|larger| *larger > value);
-        if self.0.get(place) != Some(&value) {
-            self.0.insert(place, value);
-            self.0.truncate(MAX_OUTLIERS + 1);
-        }
-    }
-}
+/// The share of a column that glitches may fill, or that a device may take to settle.
+const GLITCH_SHARE: f64 = 0.05;
+/// One value that fills more of a column than this is one of its levels, such as "off".
+const CODE_SHARE: f64 = 0.25;
+/// Fewer distinct values than this say nothing about how far a spike may reach.
+const MIN_LEVELS: usize = 10;
 
 pub(super) fn ensure_none(grid: &Grid) -> Result<()> {
-    let (rows, channels) = grid.values.dim();
-    if rows < MIN_ROWS {
-        return Ok(());
-    }
-    // The smallest values are kept as the largest of the negated ones.
-    let mut extremes = vec![[Largest::default(), Largest::default()]; channels];
+    let mut extremes = vec![[f64::INFINITY, f64::NEG_INFINITY]; grid.values.ncols()];
     for row in grid.values.rows() {
-        for ([top, bottom], value) in extremes.iter_mut().zip(row) {
-            top.offer(*value);
-            bottom.offer(-value);
+        for ([least, greatest], value) in extremes.iter_mut().zip(row) {
+            *least = least.min(*value);
+            *greatest = greatest.max(*value);
         }
     }
-    for (pick, [top, bottom]) in extremes.iter().enumerate() {
-        let column = grid.values.column(pick);
-        let low = || find_outlier(column, -1.0, &bottom.0, &top.0);
-        if let Some(row) = low().or_else(|| find_outlier(column, 1.0, &top.0, &bottom.0)) {
+    for (pick, column) in grid.values.columns().into_iter().enumerate() {
+        if let Some(row) = find_outlier(column, extremes[pick]) {
             let value = shortest(column[row]);
             return Err(invalid(format!(
-                "{}: {value} lies far from all other values, as a glitch or a code for a missing reading does; give \
-                 --missing {value} to leave it out, or --keep-outliers if it is a reading",
+                "{}: {value} lies far from the other values. If it is a reading, such as a spike, give \
+                 --keep-outliers. If it is a glitch or a code for a missing reading, give --missing {value} to leave \
+                 it out",
                 grid.cell_place(row, pick)
             )));
         }
@@ -67,36 +43,75 @@ pub(super) fn ensure_none(grid: &Grid) -> Result<()> {
     Ok(())
 }
 
-/// The first row with an outlier at the top of `sign` times the column. `near` holds the largest of
-/// those values, and `far` the largest of their negatives.
-fn find_outlier(column: ArrayView1<f64>, sign: f64, near: &[f64], far: &[f64]) -> Option<usize> {
-    let sample = column.iter().step_by(column.len().div_ceil(SAMPLE_ROWS)).map(|value| sign * value);
-    let sample: Vec<_> = sample.filter(|value| !value.is_nan()).collect();
-    // The other end may have an outlier too, which must not hide this one.
-    let other_end = -far.get(usize::from(far.len() > MAX_OUTLIERS))?;
-    near.windows(2).enumerate().find_map(|(rank, pair)| {
-        let outlier = pair[0];
-        let distance = outlier - pair[1];
-        let range = pair[1] - other_end;
-        let is_code = rank == 0 && range > 0.0 && is_code(sign * outlier);
-        let has_other_sign = sign < 0.0 && pair[1] <= 0.0 && outlier > 0.0 && near.len() > 2;
-        if is_code && (distance > range / 2.0 || has_other_sign) {
-            return column.iter().position(|value| sign * value == outlier);
+fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut values: Vec<_> = values.filter(|value| !value.is_nan()).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values
+}
+
+/// The first row with an outlier.
+fn find_outlier(column: ArrayView1<f64>, [least, greatest]: [f64; 2]) -> Option<usize> {
+    // Sorting a million rows takes long, so a sample with the column's extremes clears most columns.
+    let sample = column.iter().copied().step_by(column.len().div_ceil(SAMPLE_ROWS));
+    let sample = sorted(sample.chain([least, greatest]));
+    if column.len() < MIN_ROWS || (column.len() > SAMPLE_ROWS && outlying_ends(sample).next().is_none()) {
+        return None;
+    }
+    outlying_ends(sorted(column.iter().copied())).find_map(|(sign, bound)| {
+        let rows: Vec<_> = (0..column.len()).filter(|row| sign * column[*row] >= bound).collect();
+        let is_first_rows = rows.last() == Some(&(rows.len() - 1));
+        let is_settling = is_first_rows && rows.len() as f64 <= GLITCH_SHARE * column.len() as f64;
+        (!is_settling || is_code(column[0])).then(|| rows[0])
+    })
+}
+
+/// For each end of the sorted values that has outliers: a sign, and the bound from which values times that
+/// sign are outliers.
+fn outlying_ends(ascending: Vec<f64>) -> impl Iterator<Item = (f64, f64)> {
+    let negated: Vec<_> = ascending.iter().rev().map(|value| -value).collect();
+    [(-1.0, negated), (1.0, ascending)]
+        .into_iter()
+        .filter_map(|(sign, values)| Some((sign, least_outlier(&values, sign)?)))
+}
+
+/// The least outlier at the top of some ascending values, which are a column's times `sign`.
+fn least_outlier(values: &[f64], sign: f64) -> Option<f64> {
+    let top = *values.last()?;
+    let levels = values.chunk_by(|a, b| a == b).count();
+    let is_outlier = |first: &usize| {
+        let others = &values[..*first];
+        let outlier = values[*first];
+        let nearest = others[first - 1];
+        let at = |share: f64| others[(share * (first - 1) as f64) as usize];
+        // The other end may have outliers too, which must not hide this one.
+        let range = nearest - at(GLITCH_SHARE);
+        // Beside spikes at the other end, a slight undershoot is no jump at all.
+        let jump = (outlier - nearest) / range.max((nearest - others[0]) / MAX_SPIKE);
+        let share = (values.len() - first) as f64 / values.len() as f64;
+        let is_one_value = outlier == top;
+        let is_only_negative = is_one_value && sign < 0.0 && outlier > 0.0 && nearest <= 0.0 && levels > 3;
+        // Amounts end at zero, and a −1 just below them is a code although it is near.
+        let is_below_floor = nearest == 0.0 && outlier == 1.0 && range > 20.0;
+        if is_only_negative && (is_code(-outlier) || jump > MIN_JUMP || is_below_floor) {
+            return true;
         }
-        if range <= 0.0 || distance <= MIN_DISTANCE * range {
-            return None;
+        if range <= 0.0 {
+            return false;
+        }
+        if is_one_value && is_code(sign * outlier) && jump > if share <= CODE_SHARE { 0.5 } else { MIN_JUMP } {
+            return true;
         }
         // Spiky data, such as rainfall, has a range far beyond its quartiles, and may jump as much further.
-        let mut others: Vec<_> = sample.iter().copied().filter(|value| *value < outlier).collect();
-        let spread = (!others.is_empty()).then(|| quantile(&mut others, 0.75) - quantile(&mut others, 0.25))?;
-        let rows: Vec<_> = (0..column.len()).filter(|row| sign * column[*row] >= outlier).collect();
-        let share = rows.len() as f64 / column.len() as f64;
-        let is_settling = rows.last() == Some(&(rows.len() - 1)) && share <= SETTLING_SHARE;
-        let jump = distance / range;
-        let is_beyond_spikes =
-            jump > range / spread || has_other_sign || (jump > MAX_SPIKE && near.len() > MAX_OUTLIERS);
-        (is_beyond_spikes && (share <= MAX_SHARE || jump > MAX_LEVEL) && !is_settling).then(|| rows[0])
-    })
+        let spikiness = range / (at(0.75) - at(0.25));
+        let needed = if levels > MIN_LEVELS { spikiness.min(MAX_SPIKE) } else { spikiness };
+        let is_rare = share <= if is_one_value { CODE_SHARE } else { GLITCH_SHARE };
+        jump > needed.max(MIN_JUMP) && (is_rare || (is_one_value && jump > MAX_LEVEL))
+    };
+    let may_start_outliers = |first: &usize| {
+        values[first - 1] < values[*first]
+            && (values[*first] == top || (values.len() - first) as f64 <= GLITCH_SHARE * values.len() as f64)
+    };
+    (1..values.len()).filter(may_start_outliers).find(is_outlier).map(|first| values[first])
 }
 
 /// A value as its writer had it, even if it has been through single precision.

@@ -73,6 +73,14 @@ impl Times {
         self.times.is_sorted() || self.times.iter().rev().is_sorted()
     }
 
+    /// Whether time moves by like amounts where it moves at all, as a year does and a decay does not.
+    pub fn ticks(&self) -> bool {
+        let mut changes = self.differences();
+        changes.retain(|change| *change != 0.0);
+        let usual = if changes.is_empty() { 0.0 } else { quantile(&mut changes, 0.5) };
+        2 * changes.iter().filter(|change| (0.5..1.5).contains(&(*change / usual))).count() > changes.len()
+    }
+
     /// Whether most steps are equal.
     pub fn is_regular(&self) -> bool {
         let mut steps = self.differences();

@@ -1,5 +1,7 @@
 //! Finds the columns that give a signal's time.
 
+use std::cmp::Ordering;
+
 use echobench_core::Result;
 
 use super::steps::{DAY, IGNORE_TIME};
@@ -10,7 +12,7 @@ use crate::table::{TimeColumns, invalid, quoted, stamp};
 
 const TIME_WORDS: [&str; 9] = ["time", "timestamp", "date", "datetime", "epoch", "unix", "elapsed", "zeit", "datum"];
 /// What oscilloscopes, LabVIEW and physicists call time. A capital T is a temperature.
-const EXACT_TIME_NAMES: [&str; 4] = ["t", "x-axis", "X_Value", "ds"];
+const EXACT_TIME_NAMES: [&str; 6] = ["t", "ts", "seconds", "x-axis", "X_Value", "ds"];
 const DATE_PARTS: [&[&str]; 3] =
     [&["year", "yr", "jahr"], &["month", "mon", "mo", "monat"], &["day", "dy", "doy", "tag"]];
 
@@ -133,11 +135,13 @@ impl Candidate<'_> {
         rises.max(falls) > 10 * rises.min(falls)
     }
 
-    /// Whether it falls at every row, mostly by the same step.
-    fn counts_down(&self) -> bool {
+    /// The direction in which it moves at every row, mostly by the same step, if it does.
+    fn counts(&self) -> Option<Ordering> {
         let changes = self.changes(sort_key);
+        let direction = changes.first()?.partial_cmp(&0.0).filter(|direction| direction.is_ne())?;
         let repeated = changes.windows(2).filter(|pair| (pair[0] / pair[1] - 1.0).abs() < 0.01).count();
-        changes.iter().all(|change| *change < 0.0) && 2 * repeated > changes.len()
+        let is_steady = changes.iter().all(|change| change.partial_cmp(&0.0) == Some(direction));
+        (is_steady && 2 * repeated > changes.len()).then_some(direction)
     }
 }
 
@@ -199,7 +203,7 @@ impl TimeAxis {
                 let columns = header.has_index.then_some(header.width).into_iter().chain(0..width);
                 let candidates: Vec<_> =
                     columns.filter(|column| picked[*column] != Some(true)).map(candidate).collect();
-                if let Some(axis) = Self::detect(&candidates) {
+                if let Some(axis) = Self::detect(&candidates, &|column| picked[column].is_some()) {
                     return Ok(Some(axis));
                 }
                 // Without the order of the rows, a series might be forecast backwards.
@@ -208,16 +212,23 @@ impl TimeAxis {
                 }
                 let mut unpicked = candidates.iter().filter(|candidate| picked[candidate.column].is_none());
                 let leftmost = if header.has_index { header.width } else { 0 };
-                let possible = unpicked.clone().find(|candidate| candidate.counts_down());
+                // One that counts down matters most. Else the last is taken, since the first may only number the rows.
+                let counters = unpicked.clone().rev().filter(|candidate| candidate.counts().is_some());
+                let possible = counters.min_by_key(|candidate| candidate.counts());
                 let possible = possible.or_else(|| unpicked.find(|candidate| candidate.column == leftmost));
                 Ok(possible.map(|candidate| Self::Numbers { column: candidate.column, evidence: Evidence::Possible }))
             }
         }
     }
 
-    fn detect(candidates: &[Candidate]) -> Option<Self> {
-        let is_time =
-            |time: &&Candidate| time.evidence() != Evidence::Possible && time.is_monotonic() && !time.holds_dates();
+    fn detect(candidates: &[Candidate], is_picked: &dyn Fn(usize) -> bool) -> Option<Self> {
+        // A channel such as `response_time` is set aside only if it also counts as a clock does.
+        let is_named = |time: &Candidate| match time.evidence() {
+            Evidence::Certain => true,
+            Evidence::Likely => !is_picked(time.column) || time.counts().is_some(),
+            Evidence::Possible => false,
+        };
+        let is_time = |time: &&Candidate| is_named(time) && time.is_monotonic() && !time.holds_dates();
         let numbers = candidates.iter().filter(is_time).min_by_key(|time| time.evidence() != Evidence::Certain);
         let has_repeats = |column: usize| {
             candidates.iter().any(|date| date.column == column && date.sample.windows(2).any(|pair| pair[0] == pair[1]))

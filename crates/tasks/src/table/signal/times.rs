@@ -67,9 +67,12 @@ impl Reader<'_> {
             Evidence::Possible => {
                 self.each(|row| sort_key(self.cell(row, 0))).ok().map(Times::in_unknown_unit).filter(Times::never_turns)
             }
-            _ => Some(Times::in_unknown_unit(self.numbers(0)?)),
+            Evidence::Likely => self.numbers(0).ok().map(Times::in_unknown_unit).filter(Times::never_turns),
+            Evidence::Certain => Some(Times::in_unknown_unit(self.numbers(0)?)),
         };
-        let Some(times) = times else { return Ok(None) };
+        let Some(times) = times.filter(|times| evidence != Evidence::Possible || times.ticks()) else {
+            return Ok(None);
+        };
         ensure!(
             evidence == Evidence::Certain || !times.descends(),
             "{} counts down, so the rows may be newest first; save them oldest first or name their time with \
