@@ -293,7 +293,8 @@ fn glitches_do_not_hide_each_other() {
 #[test]
 fn levels_prices_and_settling_units_are_readings() {
     type Channel = fn(usize) -> f64;
-    let channels: [(&str, Channel); 6] = [
+    let channels: [(&str, Channel); 7] = [
+        ("ringing", |k| 2.0 - 2.0 * (-(k as f64) / 2.0).exp() * (2.0 * k as f64).cos() + 1e-3 * (k as f64).sin()),
         ("pulses", |k| if k == 60 { -1e-4 } else { f64::from(k % 40 == 0) * (1.0 + k as f64 / 100.0) }),
         ("load", |k| (k % 3) as f64 + if k % 24 < 4 { 100.0 } else { 5.0 }),
         ("price", |k| [69.99, 79.99].get(k % 10).copied().unwrap_or(99.99)),

@@ -16,6 +16,7 @@ const MAX_SPIKE: f64 = 30.0;
 const MAX_LEVEL: f64 = 1e4;
 /// The share of a column that glitches may fill, or that a device may take to settle.
 const GLITCH_SHARE: f64 = 0.05;
+const RINGING_ROWS: usize = 20;
 /// One value that fills more of a column than this is one of its levels, such as "off".
 const CODE_SHARE: f64 = 0.25;
 /// Fewer distinct values than this say nothing about how far a spike may reach.
@@ -57,11 +58,15 @@ fn find_outlier(column: ArrayView1<f64>, [least, greatest]: [f64; 2]) -> Option<
     if column.len() < MIN_ROWS || (column.len() > SAMPLE_ROWS && outlying_ends(sample).next().is_none()) {
         return None;
     }
-    outlying_ends(sorted(column.iter().copied())).find_map(|(sign, bound)| {
+    let ends: Vec<_> = outlying_ends(sorted(column.iter().copied())).collect();
+    let starts_far_out = ends.iter().any(|(sign, bound)| sign * column[0] >= *bound);
+    ends.into_iter().find_map(|(sign, bound)| {
         let rows: Vec<_> = (0..column.len()).filter(|row| sign * column[*row] >= bound).collect();
-        let is_first_rows = rows.last() == Some(&(rows.len() - 1));
-        let is_settling = is_first_rows && rows.len() as f64 <= GLITCH_SHARE * column.len() as f64;
-        (!is_settling || is_code(column[0])).then(|| rows[0])
+        let last = *rows.last()?;
+        // A device that rings as it settles passes through its usual range on the way.
+        let is_at_start = last + 1 == rows.len() || (last < RINGING_ROWS && starts_far_out);
+        let is_settling = is_at_start && last as f64 <= GLITCH_SHARE * column.len() as f64;
+        (!is_settling || is_code(column[rows[0]])).then(|| rows[0])
     })
 }
 
