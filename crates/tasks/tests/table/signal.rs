@@ -286,6 +286,16 @@ fn glitches_do_not_hide_each_other() {
             assert_refused(read(&column(values)), "lies far from the other values");
         }
     }
+    let showers = (0..ROWS).map(|k| {
+        if k % 50 == 7 {
+            (k / 10) as f64
+        } else if k % 31 == 5 {
+            -1.0
+        } else {
+            0.0
+        }
+    });
+    assert_refused(read(&column(showers)), "--missing -1 ");
     let amounts = |code: f64| column((0..ROWS).map(|k| if k % 3 == 1 { code } else { (k % 40) as f64 }));
     [-1.0, -200.0].into_iter().for_each(|code| assert_refused(read(&amounts(code)), &format!("--missing {code} ")));
 }

@@ -96,7 +96,7 @@ fn least_outlier(values: &[f64], sign: f64) -> Option<f64> {
         let is_one_value = outlier == top;
         let is_only_negative = is_one_value && sign < 0.0 && outlier > 0.0 && nearest <= 0.0 && levels > 3;
         // Amounts end at zero, and a −1 just below them is a code although it is near.
-        let is_below_floor = nearest == 0.0 && outlier == 1.0 && range > 20.0;
+        let is_below_floor = nearest == 0.0 && outlier == 1.0 && nearest - others[0] > 20.0;
         if is_only_negative && (is_code(-outlier) || jump > MIN_JUMP || is_below_floor) {
             return true;
         }
