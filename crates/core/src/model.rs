@@ -58,7 +58,7 @@ impl Training {
     /// The same fitted steps without a missing target among them. Each run of steps with targets becomes a
     /// sequence, which washes out on the steps before it. There, a missing target repeats the last one.
     pub fn without_missing_targets(&self) -> Cow<'_, Self> {
-        if !self.sequences.iter().any(|sequence| sequence.targets.column(0).iter().any(|target| target.is_nan())) {
+        if self.sequences.iter().all(|sequence| (0..sequence.steps()).all(|step| sequence.has_target(step))) {
             return Cow::Borrowed(self);
         }
         let mut sequences = Vec::new();

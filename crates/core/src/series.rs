@@ -32,9 +32,14 @@ impl Sequence {
         }
     }
 
-    /// The runs of steps from `first` on that have targets. NaN marks a step without them.
+    /// NaN marks a step without targets.
+    pub fn has_target(&self, step: usize) -> bool {
+        !self.targets[[step, 0]].is_nan()
+    }
+
+    /// The runs of steps from `first` on that have targets.
     pub fn runs_with_targets(&self, first: usize) -> Vec<Range<usize>> {
-        runs_where(first..self.steps(), |step| !self.targets[[step, 0]].is_nan())
+        runs_where(first..self.steps(), |step| self.has_target(step))
     }
 
     /// SHA-256 of the inputs and then the targets, row by row, as little-endian doubles.

@@ -107,7 +107,7 @@ impl Forecast {
             step >= restart.unwrap_or(&0) + lengths.washout
         };
         let steps = 0..self.series.steps();
-        let scored: Vec<_> = steps.filter(|step| !targets[[*step, 0]].is_nan() && is_settled(*step)).collect();
+        let scored: Vec<_> = steps.filter(|step| self.series.has_target(*step) && is_settled(*step)).collect();
         let mut start = lengths.washout;
         // Each part at each offset, as a range of `scored`.
         let mut parts = Vec::new();

@@ -173,11 +173,10 @@ impl Harvest<'_> {
             let end = sequence.steps().min(start + BLOCK_STEPS);
             let features = self.features.next(sequence.inputs.slice(s![start..end, ..]))?;
             let first = self.training.washout.clamp(start, end);
-            let has_target = |step: &usize| !sequence.targets[[*step, 0]].is_nan();
-            if (first..end).all(|step| has_target(&step)) {
+            if (first..end).all(|step| sequence.has_target(step)) {
                 sink(features.slice(s![first - start.., ..]), sequence.targets.slice(s![first..end, ..]))?;
             } else {
-                let steps: Vec<_> = (first..end).filter(has_target).collect();
+                let steps: Vec<_> = (first..end).filter(|step| sequence.has_target(*step)).collect();
                 let rows: Vec<_> = steps.iter().map(|step| step - start).collect();
                 sink(features.select(Axis(0), &rows).view(), sequence.targets.select(Axis(0), &steps).view())?;
             }

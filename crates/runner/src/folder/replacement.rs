@@ -58,8 +58,9 @@ pub(super) fn prepare(folder: &Path, staging: &Path, keep: &Keep) -> io::Result<
     let is_same = |name: &str| fs::read(folder.join(name)).ok() == fs::read(staging.join(name)).ok();
 
     // The user's own files, where a new one wants their name or where they were once ours.
-    let touched = replaced.iter().chain(new.keys()).filter(|name| folder.join(name).is_file());
-    let own: BTreeSet<_> = touched.filter(|name| !old.is_unchanged(name) && !is_same(name)).cloned().collect();
+    let touched: BTreeSet<_> = replaced.iter().chain(new.keys()).filter(|name| folder.join(name).is_file()).collect();
+    let own: BTreeSet<_> =
+        touched.into_iter().filter(|name| !old.is_unchanged(name) && !is_same(name)).cloned().collect();
     let is_other_run = new_run.is_some() && run_in(folder).is_some_and(|run| Some(run) != new_run);
     // Results and pages belong together, so that changed results or notes take their whole run along.
     let must_move =

@@ -34,6 +34,11 @@ pub(super) struct Gap {
     pub rows: usize,
 }
 
+/// The rows that are absent in all of these gaps.
+pub(super) fn absent_rows(gaps: &[Gap]) -> usize {
+    gaps.iter().map(|gap| gap.rows).fold(0, usize::saturating_add)
+}
+
 /// Cells in one allocation, since a column may have millions.
 #[derive(Clone, Default)]
 pub(super) struct TextColumn {

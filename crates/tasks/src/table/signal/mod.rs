@@ -11,10 +11,11 @@ use std::path::Path;
 use echobench_core::{Error, Result, Series, ensure};
 use ndarray::{Axis, s};
 
-use super::grid::{Gap, Grid};
+use super::grid::{Gap, Grid, absent_rows};
 use super::source::Source;
 use super::{ReadOptions, Table, counted, invalid};
 use crate::MAX_VALUES;
+use crate::missing::complete_rows;
 use time_axis::TimeAxis;
 
 const ALLOW_MISSING: &str = "; to run without the missing readings, give --missing NaN";
@@ -120,11 +121,11 @@ impl<'a> SignalRequest<'a> {
 
 fn note_missing_rows(grid: &mut Grid) {
     if grid.first_missing.iter().any(Option::is_some) {
-        let incomplete = grid.values.rows().into_iter().filter(|row| row.iter().any(|value| value.is_nan())).count();
+        let incomplete = complete_rows(grid.values.view()).into_iter().filter(|complete| !complete).count();
         grid.notes.push(format!("left out {} with a missing value", counted(incomplete, "row")));
     }
     if !grid.gaps.is_empty() {
-        let absent = grid.gaps.iter().map(|gap| gap.rows).fold(0, usize::saturating_add);
+        let absent = absent_rows(&grid.gaps);
         grid.notes.push(format!("{} absent in {}", counted(absent, "step"), counted(grid.gaps.len(), "gap")));
     }
 }

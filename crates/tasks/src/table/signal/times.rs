@@ -6,7 +6,7 @@ use jiff::civil::Date;
 
 use super::steps::{DAY, IGNORE_TIME, Steps, Times};
 use super::time_axis::{Evidence, TimeAxis, sort_key};
-use crate::table::grid::Grid;
+use crate::table::grid::{Grid, absent_rows};
 use crate::table::stamp::{self, Clock, DATE_FORMATS, YEAR_FORMATS};
 use crate::table::text::number;
 use crate::table::{invalid, quoted};
@@ -101,7 +101,7 @@ impl Reader<'_> {
                 Err(row) => furthest = furthest.max(row),
             }
         }
-        let absent = |steps: &Steps| steps.gaps.iter().map(|gap| gap.rows).fold(0, usize::saturating_add);
+        let absent = |steps: &Steps| absent_rows(&steps.gaps);
         let best = readings.into_iter().min_by_key(|reading| reading.as_ref().map_or(usize::MAX, absent));
         best.unwrap_or_else(|| Err(self.unreadable(furthest)))
     }
